@@ -8,6 +8,7 @@ from .api.checking import check as check
 from .api.scoring import score as score
 from .api.solving import solve as solve
 from .api.verifying import verify as verify
+from .arc_set.result import ArcSetResult as ArcSetResult
 from .certificate.verdict import Verdict as Verdict
 from .engines.anneal.engine import Anneal as Anneal
 from .engines.approx.engine import Approx as Approx
@@ -18,11 +19,10 @@ from .engines.search.engine import Search as Search
 from .formats.graphs import read_graph as read_graph
 from .formats.reading import read as read
 from .formats.reading import read_answers as read_answers
-from .problem.arc_set_result import ArcSetResult as ArcSetResult
 from .problem.check_result import CheckResult as CheckResult
-from .problem.errors import InputError as InputError
-from .problem.errors import SolverError as SolverError
 from .problem.generate import generate as generate
 from .problem.instance import Instance as Instance
 from .problem.result import Result as Result
-from .problem.run import Progress as Progress
+from .runtime.errors import InputError as InputError
+from .runtime.errors import SolverError as SolverError
+from .runtime.run import Progress as Progress

@@ -23,8 +23,8 @@ import click
 import numpy as np
 
 import lloc_opt
+from lloc_opt.arc_set.graph import Graph
 from lloc_opt.formats.graphs import read_graph
-from lloc_opt.problem.graph import Graph
 from lloc_opt.problem.weights import Weight
 
 # Short runs are noisy, so the fastest of a few counts.

@@ -14,12 +14,12 @@ from lloc_opt.backends.pyomo_solver import SHARE_OF_TIME, find_solver, solve_mod
 from lloc_opt.models import smtlib
 from lloc_opt.models.big_m import FORMULATIONS, big_m_model
 from lloc_opt.models.margin import DEFAULT_MARGIN
-from lloc_opt.problem.errors import InputError, SolverError
 from lloc_opt.problem.instance import Instance
 from lloc_opt.problem.net import Net
 from lloc_opt.problem.orders import Order, resolve_order
-from lloc_opt.problem.run import Run, Stopped
 from lloc_opt.problem.weights import Weight
+from lloc_opt.runtime.errors import InputError, SolverError
+from lloc_opt.runtime.run import Run, Stopped
 
 _WARM_UP = Instance.from_rows([(0, 1, 2), (1, 2, 0), (2, 0, 1)])
 

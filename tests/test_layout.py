@@ -5,12 +5,14 @@ import lloc_opt
 
 PACKAGE = Path(lloc_opt.__file__).parent
 LAYERS = [
+    "runtime",
     "problem",
     "certificate",
     "backends",
+    "cutting",
     "geometry",
+    "arc_set",
     "models",
-    "ordering",
     "engines",
     "formats",
     "api",

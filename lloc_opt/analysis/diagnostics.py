@@ -18,8 +18,8 @@ from lloc_opt.problem.incumbent import Incumbent
 from lloc_opt.problem.net import Net, degenerate_rows
 from lloc_opt.problem.orders import Order
 from lloc_opt.problem.result import Result, describe_stop
-from lloc_opt.problem.run import Run, Stopped
 from lloc_opt.problem.weights import Weight
+from lloc_opt.runtime.run import Run, Stopped
 
 FOLDS = 10
 

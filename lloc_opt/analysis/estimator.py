@@ -15,10 +15,10 @@ from lloc_opt.analysis.resampling import bootstrap
 from lloc_opt.api.solving import solve
 from lloc_opt.formats.responses import from_responses
 from lloc_opt.problem.arrays import Bools, Floats, Ints
-from lloc_opt.problem.errors import InputError
 from lloc_opt.problem.instance import Instance
 from lloc_opt.problem.limits import MAX_ITEMS, require_at_most
 from lloc_opt.problem.orders import Order
+from lloc_opt.runtime.errors import InputError
 
 
 class LineEmbedding(TransformerMixin, BaseEstimator):

@@ -8,16 +8,16 @@ from typing import Any
 
 import numpy as np
 
-from lloc_opt.analysis.optimal_cells import OutOfReach, optimal_cells, optimal_orders
 from lloc_opt.analysis.solved import Solved
 from lloc_opt.api.solving import default_threads
+from lloc_opt.engines.search.optima import OutOfReach, optimal_cells, optimal_orders
 from lloc_opt.geometry.centre import cell_of
 from lloc_opt.geometry.ranges import PinnedCell
 from lloc_opt.problem.arrays import Floats, Ints
-from lloc_opt.problem.errors import InputError
 from lloc_opt.problem.orders import Order
 from lloc_opt.problem.result import Result, describe_stop
-from lloc_opt.problem.run import Run, Stopped
+from lloc_opt.runtime.errors import InputError
+from lloc_opt.runtime.run import Run, Stopped
 
 MAX_ORDERS = 100
 MAX_CELLS = 2000

@@ -18,10 +18,10 @@ from lloc_opt.analysis.solved import Solved
 from lloc_opt.formats.output import whole_file
 from lloc_opt.formats.text import FilePath
 from lloc_opt.problem.arrays import Floats
-from lloc_opt.problem.errors import InputError
 from lloc_opt.problem.net import degenerate_rows
 from lloc_opt.problem.orders import numeric_labels
 from lloc_opt.problem.result import Result
+from lloc_opt.runtime.errors import InputError
 
 FORMATS = ("png", "pdf", "svg")
 

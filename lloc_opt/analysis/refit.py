@@ -16,7 +16,7 @@ from lloc_opt.problem.groups import split
 from lloc_opt.problem.incumbent import Incumbent
 from lloc_opt.problem.net import Net
 from lloc_opt.problem.placement import to_integers, to_unit_interval
-from lloc_opt.problem.run import Run, Stopped
+from lloc_opt.runtime.run import Run, Stopped
 
 Outcome = TypeVar("Outcome")
 

@@ -17,7 +17,7 @@ from lloc_opt.formats.output import whole_file, write_table
 from lloc_opt.formats.text import FilePath
 from lloc_opt.problem.orders import Order
 from lloc_opt.problem.result import Result, format_weight
-from lloc_opt.problem.run import Progress, Run
+from lloc_opt.runtime.run import Progress, Run
 
 # Each of the time that is left. The intervals matter most, so they come before the rest.
 _SHARE_FOR_THE_FIT, _SHARE_FOR_REPLICATES, _SHARE_FOR_RANGES = 0.3, 0.6, 0.4

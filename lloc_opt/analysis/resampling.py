@@ -16,11 +16,11 @@ from lloc_opt.analysis.refit import Refit, answer_counts, is_quick_to_prove, ref
 from lloc_opt.analysis.solved import Observer, Solved
 from lloc_opt.api.solving import default_threads
 from lloc_opt.problem.arrays import Floats, Ints
-from lloc_opt.problem.errors import InputError
 from lloc_opt.problem.limits import require_at_most
 from lloc_opt.problem.orders import Order
 from lloc_opt.problem.result import Result, describe_stop
-from lloc_opt.problem.run import Run
+from lloc_opt.runtime.errors import InputError
+from lloc_opt.runtime.run import Run
 
 _REPLICATES_PROVED, _REPLICATES_ANNEALED = 1000, 200
 _FROM_NOTHING = 40

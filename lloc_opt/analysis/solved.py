@@ -15,14 +15,14 @@ from lloc_opt.api.solving import solve_in
 from lloc_opt.formats.reading import Answers, read_answers
 from lloc_opt.formats.table import is_frame
 from lloc_opt.problem.arrays import Floats, Ints, Positions, as_positions
-from lloc_opt.problem.errors import InputError
 from lloc_opt.problem.evaluate import violated_weight
 from lloc_opt.problem.instance import Instance
 from lloc_opt.problem.limits import MAX_TOTAL_WEIGHT
 from lloc_opt.problem.net import Net
 from lloc_opt.problem.orders import Order
 from lloc_opt.problem.result import Result
-from lloc_opt.problem.run import Run
+from lloc_opt.runtime.errors import InputError
+from lloc_opt.runtime.run import Run
 
 # The name of a column, "none", or a value for each row. None looks for a column with a usual name.
 Observer = str | Sequence[Hashable] | None

@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 
 from lloc_opt.api.certifying import CertificateFile
+from lloc_opt.arc_set.inputs import Layout, as_graph
+from lloc_opt.arc_set.result import ArcSetResult
+from lloc_opt.arc_set.solver import Ordering
 from lloc_opt.formats.text import FilePath
-from lloc_opt.ordering.solver import Ordering
-from lloc_opt.problem.arc_set_result import ArcSetResult
-from lloc_opt.problem.errors import SolverError
-from lloc_opt.problem.graph_inputs import Layout, as_graph
-from lloc_opt.problem.run import Progress, Run
+from lloc_opt.runtime.errors import SolverError
+from lloc_opt.runtime.run import Progress, Run
 
 
 def feedback_arc_set(

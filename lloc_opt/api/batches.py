@@ -9,12 +9,12 @@ from joblib import Parallel, delayed
 
 from lloc_opt.api.solving import solve_in
 from lloc_opt.engines.base import Engine
-from lloc_opt.problem.errors import InputError
 from lloc_opt.problem.instance import Instance
 from lloc_opt.problem.orders import Order
 from lloc_opt.problem.result import Result
-from lloc_opt.problem.run import Run
 from lloc_opt.problem.weights import Weight
+from lloc_opt.runtime.errors import InputError
+from lloc_opt.runtime.run import Run
 
 
 def solve_each(

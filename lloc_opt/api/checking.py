@@ -15,14 +15,14 @@ from lloc_opt.engines.sat.shrinking import shrink
 from lloc_opt.formats.text import FilePath
 from lloc_opt.problem.arrays import Ints, Positions
 from lloc_opt.problem.check_result import CheckResult
-from lloc_opt.problem.errors import SolverError
 from lloc_opt.problem.evaluate import violated_weight
 from lloc_opt.problem.groups import group_of_items
 from lloc_opt.problem.incumbent import Incumbent
 from lloc_opt.problem.instance import Instance
 from lloc_opt.problem.orders import Order, resolve_order
 from lloc_opt.problem.placement import break_ties
-from lloc_opt.problem.run import Progress, Run, Stopped, StopReason
+from lloc_opt.runtime.errors import SolverError
+from lloc_opt.runtime.run import Progress, Run, Stopped, StopReason
 
 
 def check(

@@ -12,7 +12,7 @@ from lloc_opt.problem.instance import Instance
 from lloc_opt.problem.net import Net, degenerate_rows
 from lloc_opt.problem.orders import natural_order
 from lloc_opt.problem.placement import break_ties, has_ties, to_unit_interval
-from lloc_opt.problem.run import Run
+from lloc_opt.runtime.run import Run
 
 # An answer that was cut short is worth centring too, so that may start this long after the run has ended.
 _GRACE_SECONDS = 0.1

@@ -9,8 +9,8 @@ import numpy as np
 from lloc_opt.formats.reading import read, read_answers
 from lloc_opt.formats.responses import from_responses
 from lloc_opt.formats.table import is_frame
-from lloc_opt.problem.errors import InputError
 from lloc_opt.problem.instance import Instance
+from lloc_opt.runtime.errors import InputError
 
 
 def as_instance(data: Any, weights: Iterable[Any] | None = None) -> Instance:

@@ -12,14 +12,14 @@ from lloc_opt.engines.milp.big_m import Found, search_big_m
 from lloc_opt.engines.milp.widen import violated_by_margin, widened
 from lloc_opt.models.margin import rows_to_model
 from lloc_opt.problem.arrays import Ints
-from lloc_opt.problem.errors import InputError
 from lloc_opt.problem.evaluate import violated_weight
 from lloc_opt.problem.incumbent import Incumbent
 from lloc_opt.problem.instance import Instance
 from lloc_opt.problem.placement import break_ties
 from lloc_opt.problem.result import Result, format_weight
-from lloc_opt.problem.run import Run, Stopped, StopReason
 from lloc_opt.problem.weights import Weight
+from lloc_opt.runtime.errors import InputError
+from lloc_opt.runtime.run import Run, Stopped, StopReason
 
 # For the question without a margin, which gives the start and the bound.
 _SHARE_OF_TIME = 1 / 3

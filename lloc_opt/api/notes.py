@@ -7,7 +7,7 @@ from lloc_opt.problem.arrays import Bools, Ints, Positions
 from lloc_opt.problem.instance import Instance
 from lloc_opt.problem.net import degenerate_rows
 from lloc_opt.problem.orders import natural_order
-from lloc_opt.problem.run import Run
+from lloc_opt.runtime.run import Run
 
 # Where the labels say nothing about the design, one question in three keeps its pairs apart by chance.
 _FEWEST_QUESTIONS = 10

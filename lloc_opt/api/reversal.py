@@ -14,7 +14,7 @@ from lloc_opt.problem.incumbent import Incumbent
 from lloc_opt.problem.instance import Instance
 from lloc_opt.problem.net import Net
 from lloc_opt.problem.result import format_weight
-from lloc_opt.problem.run import Run, Stopped
+from lloc_opt.runtime.run import Run, Stopped
 
 # Answers that fit better than this are not looked at: reversed ones never do, bar very few.
 _SUSPECT_SHARE = 0.1

@@ -4,14 +4,15 @@ import os
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from lloc_opt.api.certifying import CertificateFile, Proving
+from lloc_opt.api.certifying import CertificateFile
 from lloc_opt.api.finish import by_label, final_positions
 from lloc_opt.api.inputs import as_instance
 from lloc_opt.api.notes import notes_on
 from lloc_opt.engines.base import Engine
+from lloc_opt.engines.proving import Proving
 from lloc_opt.engines.registry import get_engine, require_accepted
+from lloc_opt.engines.schedule import solve_groups
 from lloc_opt.formats.text import FilePath
-from lloc_opt.problem.errors import SolverError
 from lloc_opt.problem.evaluate import violated_weight
 from lloc_opt.problem.groups import split
 from lloc_opt.problem.incumbent import Incumbent
@@ -19,7 +20,8 @@ from lloc_opt.problem.instance import Instance
 from lloc_opt.problem.net import Net
 from lloc_opt.problem.orders import Order, resolve_order
 from lloc_opt.problem.result import Result
-from lloc_opt.problem.run import Progress, Run, Stopped, StopReason
+from lloc_opt.runtime.errors import SolverError
+from lloc_opt.runtime.run import Progress, Run
 
 _MAX_DEFAULT_THREADS = 4
 
@@ -85,7 +87,7 @@ def solve_in(
         instance.weight_of(net.forced + sum(best.violated for best in incumbents)),
         instance.weight_of(net.forced + sum(best.lower_bound for best in incumbents)),
     )
-    stopped_by = _solve_groups(solver, incumbents, run)
+    stopped_by = solve_groups(solver, incumbents, run)
     positions = final_positions(instance, groups, fixed_order, run)
     violated = violated_weight(instance.rows, instance.weights, positions)
     bound = net.forced + sum(best.lower_bound for best in incumbents)
@@ -108,22 +110,3 @@ def solve_in(
         seconds=run.elapsed,
         notes=tuple(dict.fromkeys(notes + [note for best in incumbents for note in best.notes])),
     )
-
-
-def _solve_groups(solver: Engine, incumbents: list[Incumbent], run: Run) -> StopReason:
-    """Give each group a share of the time, and what they leave over to those that need it.
-
-    Returns why any that is not proved is not.
-    """
-    waiting = [best for best in incumbents if not best.proved]
-    while waiting and run.remaining:
-        turns, waiting = waiting, []
-        for place, best in enumerate(turns):
-            try:
-                run.check()
-                solver.solve(best, run.share(run.remaining / (len(turns) - place)))
-            except Stopped:
-                waiting.append(best)
-            except KeyboardInterrupt:
-                run.interrupt()
-    return run.stopped_by or "out_of_reach"

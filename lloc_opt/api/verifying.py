@@ -5,18 +5,18 @@ from collections.abc import Callable, Hashable, Iterable
 from typing import Any
 
 from lloc_opt.api.inputs import as_instance
+from lloc_opt.arc_set.graph import Graph
+from lloc_opt.arc_set.inputs import as_graph
 from lloc_opt.certificate.checker import check_claim, read_header
 from lloc_opt.certificate.records import Records, Rejected
 from lloc_opt.certificate.subject import subject_of
 from lloc_opt.certificate.verdict import Verdict
 from lloc_opt.formats.graphs import read_graph
 from lloc_opt.formats.text import FilePath
-from lloc_opt.problem.errors import InputError
-from lloc_opt.problem.graph import Graph
-from lloc_opt.problem.graph_inputs import as_graph
 from lloc_opt.problem.instance import Instance
 from lloc_opt.problem.limits import MAX_FILE_BYTES, require_at_most
 from lloc_opt.problem.orders import Order, resolve_order
+from lloc_opt.runtime.errors import InputError
 
 
 def verify(

@@ -1,1 +1,1 @@
-"""Solvers for linear and Boolean subproblems, with bounds that integers confirm."""
+"""Thin wrappers of HiGHS, PySAT and Pyomo."""

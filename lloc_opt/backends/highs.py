@@ -6,8 +6,8 @@ import highspy
 import numpy as np
 
 from lloc_opt.problem.arrays import Floats, Ints
-from lloc_opt.problem.errors import SolverError
-from lloc_opt.problem.run import Run
+from lloc_opt.runtime.errors import SolverError
+from lloc_opt.runtime.run import Run
 
 Outcome = Literal["optimal", "infeasible", "failed"]
 

@@ -11,10 +11,10 @@ import numpy as np
 import pyomo.environ as pyo
 from pyomo.common.log import LoggingIntercept
 
-from lloc_opt.backends.worker import call_in_worker
 from lloc_opt.problem.arrays import Floats
-from lloc_opt.problem.errors import InputError, SolverError
-from lloc_opt.problem.run import Run
+from lloc_opt.runtime.errors import InputError, SolverError
+from lloc_opt.runtime.run import Run
+from lloc_opt.runtime.worker import call_in_worker
 
 # These solvers' Python packages take a time limit and a start, so they come before their executables.
 _INTERFACES = {"gurobi": "gurobi_direct_v2", "scip": "scip_direct", "xpress": "xpress_direct_v2"}

@@ -9,7 +9,7 @@ from pysat.formula import WCNF, IDPool
 from pysat.solvers import Solver
 
 from lloc_opt.problem.arrays import Bools, Ints
-from lloc_opt.problem.run import Run
+from lloc_opt.runtime.run import Run
 
 _CONFLICTS_PER_SLICE = 1000
 _PROPAGATIONS_PER_SLICE = 1_000_000

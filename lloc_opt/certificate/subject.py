@@ -4,13 +4,11 @@ import hashlib
 import json
 from collections.abc import Hashable, Sequence
 from fractions import Fraction
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from lloc_opt.problem.arrays import Ints
-from lloc_opt.problem.graph import Graph
-from lloc_opt.problem.instance import Instance
 
 
 class Subject(NamedTuple):
@@ -22,9 +20,9 @@ class Subject(NamedTuple):
     unit: Fraction
 
 
-def subject_of(data: Instance | Graph) -> Subject:
-    rows = np.stack([data.tails, data.heads], axis=1) if isinstance(data, Graph) else data.rows
-    return Subject(data.labels, rows, data.weights, data.unit)
+def subject_of(data: Any) -> Subject:
+    """Of an instance or a graph."""
+    return Subject(data.labels, data.rows, data.weights, data.unit)
 
 
 def digest(subject: Subject) -> str:

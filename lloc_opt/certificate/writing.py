@@ -7,7 +7,6 @@ import numpy as np
 
 from lloc_opt.certificate.records import FORMAT, VERSION, Record
 from lloc_opt.certificate.subject import Subject, digest
-from lloc_opt.problem.arc_set_proof import ComponentProof
 from lloc_opt.problem.arrays import Ints, Positions
 from lloc_opt.problem.conflict_proof import ConflictProof
 from lloc_opt.problem.proofs import Clause, GapProof, ProofNode
@@ -27,7 +26,7 @@ def optimum_records(
     poll: Poll,
 ) -> Iterator[Record]:
     """Each group comes with the instance's numbers for its items."""
-    yield _header("optimum", subject, value, order) | {"positions": positions.tolist()}
+    yield header("optimum", subject, value, order) | {"positions": positions.tolist()}
     for items, gaps in groups:
         sharing_forms: dict[int, list[GapProof]] = {}
         for gap in gaps:
@@ -39,7 +38,7 @@ def optimum_records(
 
 def conflict_records(subject: Subject, proof: ConflictProof, order: Ints | None) -> Iterator[Record]:
     comparisons = subject.rows[proof.rows].ravel().tolist()
-    yield _header("conflict", subject, len(proof.rows), order) | {
+    yield header("conflict", subject, len(proof.rows), order) | {
         "comparisons": comparisons,
         "mirror": proof.mirror,
     }
@@ -49,17 +48,7 @@ def conflict_records(subject: Subject, proof: ConflictProof, order: Ints | None)
         yield {"step": step}
 
 
-def arc_set_records(
-    subject: Subject, value: int, ranking: Ints, proofs: Iterable[ComponentProof], poll: Poll
-) -> Iterator[Record]:
-    yield _header("arc set", subject, value, None) | {"ranking": ranking.tolist()}
-    for proof in proofs:
-        numbers = _numbered_clauses([proof.tree], poll)
-        yield {"bound": int(proof.bound), "pairs": proof.pairs.ravel().tolist()} | _clause_table(numbers)
-        yield from _node_records([proof.tree], numbers)
-
-
-def _header(kind: str, subject: Subject, value: int, order: Ints | None) -> Record:
+def header(kind: str, subject: Subject, value: int, order: Ints | None) -> Record:
     return {
         "format": FORMAT,
         "version": VERSION,
@@ -74,17 +63,17 @@ def _header(kind: str, subject: Subject, value: int, order: Ints | None) -> Reco
 
 def _gap_table(items: Ints, gaps: list[GapProof], poll: Poll) -> Iterator[Record]:
     trees = [gap.tree for gap in gaps]
-    numbers = _numbered_clauses(trees, poll)
+    numbers = numbered_clauses(trees, poll)
     yield {
         "orders": items[np.array([gap.order for gap in gaps])].tolist(),
         "forms": gaps[0].forms[:, [0, 2, 3, 1]].ravel().tolist(),
-        **_clause_table(numbers),
+        **clause_table(numbers),
         "multipliers": _joined([clause.multipliers for clause in numbers]),
     }
-    yield from _node_records(trees, numbers)
+    yield from node_records(trees, numbers)
 
 
-def _numbered_clauses(trees: list[ProofNode], poll: Poll) -> dict[Clause, int]:
+def numbered_clauses(trees: list[ProofNode], poll: Poll) -> dict[Clause, int]:
     used: dict[Clause, None] = {}
     for node in _depth_first(trees):
         poll()
@@ -92,7 +81,7 @@ def _numbered_clauses(trees: list[ProofNode], poll: Poll) -> dict[Clause, int]:
     return dict(zip(used, range(len(used)), strict=True))
 
 
-def _clause_table(clauses: Iterable[Clause]) -> Record:
+def clause_table(clauses: Iterable[Clause]) -> Record:
     literals = [clause.literals for clause in clauses]
     return {"lengths": list(map(len, literals)), "literals": _joined(literals)}
 
@@ -101,7 +90,7 @@ def _joined(arrays: list) -> list[int]:
     return list(chain.from_iterable(map(np.ndarray.tolist, arrays)))
 
 
-def _node_records(trees: list[ProofNode], numbers: dict[Clause, int]) -> Iterator[Record]:
+def node_records(trees: list[ProofNode], numbers: dict[Clause, int]) -> Iterator[Record]:
     for node in _depth_first(trees):
         duals: dict[int, int] = {}  # A solver may hold one clause twice.
         for number, dual in zip(map(numbers.__getitem__, node.clauses), node.duals.tolist(), strict=True):

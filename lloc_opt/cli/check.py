@@ -14,7 +14,7 @@ from lloc_opt.cli.progress import live_progress
 from lloc_opt.formats.output import require_writable
 from lloc_opt.problem.instance import Instance
 from lloc_opt.problem.orders import Order
-from lloc_opt.problem.run import Run
+from lloc_opt.runtime.run import Run
 
 _MOST_LISTED = 200
 _EXIT_STATUS = {"satisfiable": 0, "conflict": EXIT_REJECTED, "undecided": EXIT_UNDECIDED}

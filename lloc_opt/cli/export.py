@@ -9,8 +9,8 @@ from lloc_opt.cli.options import InputFile, input_options
 from lloc_opt.cli.printing import printable
 from lloc_opt.formats.output import require_writable, whole_file
 from lloc_opt.models import export as exporting
-from lloc_opt.problem.errors import InputError
 from lloc_opt.problem.orders import Order
+from lloc_opt.runtime.errors import InputError
 
 
 @click.command()

@@ -6,14 +6,14 @@ import sys
 import click
 
 import lloc_opt
+from lloc_opt.arc_set.result import ArcSetResult
 from lloc_opt.cli.main import EXIT_INTERRUPTED
 from lloc_opt.cli.options import json_option, seed_option, time_limit_option
 from lloc_opt.cli.printing import printable, say, say_notes
 from lloc_opt.cli.progress import live_progress
 from lloc_opt.formats.graphs import LAYOUTS, read_graph
 from lloc_opt.formats.output import require_writable
-from lloc_opt.problem.arc_set_result import ArcSetResult
-from lloc_opt.problem.run import Run
+from lloc_opt.runtime.run import Run
 
 _MOST_NODES_SHOWN = 300
 _MOST_ARCS_SHOWN = 20

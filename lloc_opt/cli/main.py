@@ -5,7 +5,7 @@ from importlib import import_module
 
 import click
 
-from lloc_opt.problem.errors import InputError, SolverError
+from lloc_opt.runtime.errors import InputError, SolverError
 
 EXIT_REJECTED = 1
 EXIT_BAD_INPUT = 2

@@ -7,7 +7,7 @@ from contextlib import AbstractContextManager, ExitStack, contextmanager
 from typing import Any
 
 from lloc_opt.problem.result import format_weight
-from lloc_opt.problem.run import Progress
+from lloc_opt.runtime.run import Progress
 
 
 def _compile_notice() -> AbstractContextManager[None]:

@@ -11,9 +11,9 @@ from lloc_opt.cli.printing import printable, say, say_notes
 from lloc_opt.cli.progress import live_status
 from lloc_opt.formats.output import require_writable
 from lloc_opt.formats.text import STANDARD_INPUT, name_of
-from lloc_opt.problem.errors import InputError
 from lloc_opt.problem.orders import Order
-from lloc_opt.problem.run import Run
+from lloc_opt.runtime.errors import InputError
+from lloc_opt.runtime.run import Run
 
 _SECONDS_TO_WRITE = 1.0
 

@@ -10,10 +10,10 @@ from lloc_opt.cli.options import InputFile, file_options, json_option
 from lloc_opt.cli.printing import printable, say, say_notes
 from lloc_opt.formats.placements import read_placements
 from lloc_opt.formats.text import name_of
-from lloc_opt.problem.errors import InputError
 from lloc_opt.problem.instance import Instance
 from lloc_opt.problem.result import format_weight, plain_number
 from lloc_opt.problem.weights import Weight
+from lloc_opt.runtime.errors import InputError
 
 
 @click.command()

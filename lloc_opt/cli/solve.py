@@ -18,11 +18,11 @@ from lloc_opt.engines.registry import get_engine
 from lloc_opt.formats.cells import listing
 from lloc_opt.formats.output import require_writable
 from lloc_opt.formats.placements import write_placement, write_placements
-from lloc_opt.problem.errors import InputError
 from lloc_opt.problem.instance import Instance
 from lloc_opt.problem.orders import Order
 from lloc_opt.problem.result import Result, describe_stop
-from lloc_opt.problem.run import Run
+from lloc_opt.runtime.errors import InputError
+from lloc_opt.runtime.run import Run
 
 _ENGINE_OF_OPTION = {"solver": "milp", "formulation": "milp", "margin": "milp", "buckets": "approx"}
 

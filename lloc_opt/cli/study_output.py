@@ -11,8 +11,8 @@ from lloc_opt.cli.main import EXIT_INTERRUPTED
 from lloc_opt.cli.printing import aligned, say, say_notes
 from lloc_opt.cli.progress import live_status
 from lloc_opt.formats.output import require_writable, whole_file, write_table
-from lloc_opt.problem.errors import InputError
 from lloc_opt.problem.result import describe_stop
+from lloc_opt.runtime.errors import InputError
 from lloc_opt.studies.grid_result import GridResult
 from lloc_opt.studies.study import Row, Study
 

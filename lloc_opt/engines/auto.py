@@ -10,7 +10,7 @@ from lloc_opt.engines.search.engine import Search
 from lloc_opt.problem.evaluate import violated_rows
 from lloc_opt.problem.incumbent import Incumbent
 from lloc_opt.problem.net import Net
-from lloc_opt.problem.run import Run, Stopped
+from lloc_opt.runtime.run import Run, Stopped
 
 # Where maxsat overtakes search, as (fewest items, most rows per item), given few violated rows.
 _SPARSE_TRIPLETS = 22, 35

@@ -5,7 +5,7 @@ from typing import ClassVar
 
 from lloc_opt.problem.incumbent import Incumbent
 from lloc_opt.problem.net import Net
-from lloc_opt.problem.run import Run
+from lloc_opt.runtime.run import Run
 
 
 class Engine(ABC):

@@ -11,7 +11,7 @@ from lloc_opt.problem.arrays import Ints, Positions
 from lloc_opt.problem.incumbent import Incumbent
 from lloc_opt.problem.net import Net
 from lloc_opt.problem.placement import break_ties
-from lloc_opt.problem.run import Run
+from lloc_opt.runtime.run import Run
 
 MAX_ITEMS = 6
 

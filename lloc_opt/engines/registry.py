@@ -3,8 +3,8 @@
 from importlib import import_module
 
 from lloc_opt.engines.base import Engine
-from lloc_opt.problem.errors import InputError
 from lloc_opt.problem.net import Net
+from lloc_opt.runtime.errors import InputError
 
 _MODULES = {
     "auto": "auto",

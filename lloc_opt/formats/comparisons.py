@@ -12,8 +12,8 @@ from lloc_opt.formats.layout import CODES_ADVICE, Layout
 from lloc_opt.formats.table import Column, Table
 from lloc_opt.formats.weights import weights_in
 from lloc_opt.problem.arrays import Bools, Ints
-from lloc_opt.problem.errors import InputError
 from lloc_opt.problem.instance import Instance
+from lloc_opt.runtime.errors import InputError
 
 _MLDS_NOTE = "This is an MLDS file: its design presumes the stimulus order, so natural order is the default."
 

@@ -4,13 +4,13 @@ from dataclasses import replace
 
 import numpy as np
 
+from lloc_opt.arc_set.graph import Graph
 from lloc_opt.formats.cells import is_number, listing, looks_numeric, name_key
 from lloc_opt.formats.grids import Grid, Row
 from lloc_opt.formats.labels import missing_cells, shared_labels
 from lloc_opt.formats.table import FileTable
 from lloc_opt.formats.weights import weights_in
-from lloc_opt.problem.errors import InputError
-from lloc_opt.problem.graph import Graph
+from lloc_opt.runtime.errors import InputError
 
 _END_NAMES = [("source", "target"), ("from", "to"), ("tail", "head"), ("src", "dst"), ("winner", "loser")]
 _WEIGHT_NAMES = ("weight", "weights", "cost", "count", "value", "w")

@@ -1,5 +1,6 @@
 """`read_graph`: tell an edge list, a matrix and rankings apart, or ask which it is."""
 
+from lloc_opt.arc_set.graph import Graph
 from lloc_opt.formats.cells import looks_numeric
 from lloc_opt.formats.edge_lists import named_ends, read_edge_list
 from lloc_opt.formats.grids import Grid, Row, grids_of
@@ -7,8 +8,7 @@ from lloc_opt.formats.matrices import has_names, is_size, read_matrix
 from lloc_opt.formats.rankings import has_named_lines, read_rankings
 from lloc_opt.formats.table import is_comment
 from lloc_opt.formats.text import FilePath, decode, name_of, read_bytes
-from lloc_opt.problem.errors import InputError
-from lloc_opt.problem.graph import Graph
+from lloc_opt.runtime.errors import InputError
 
 LAYOUTS = ("edges", "lolib", "matrix", "rankings")
 

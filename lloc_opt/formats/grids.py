@@ -14,8 +14,8 @@ import numpy as np
 from lloc_opt.formats.cells import as_text, cleaned, listing
 from lloc_opt.formats.text import decode
 from lloc_opt.problem.arrays import Ints
-from lloc_opt.problem.errors import InputError
 from lloc_opt.problem.limits import MAX_FILE_BYTES, require_at_most
+from lloc_opt.runtime.errors import InputError
 
 Row = list[str]
 

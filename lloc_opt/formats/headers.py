@@ -6,7 +6,7 @@ from collections.abc import Callable
 from lloc_opt.formats.cells import listing, looks_missing, looks_numeric
 from lloc_opt.formats.grids import Grid, Row
 from lloc_opt.formats.table import FileTable, is_comment
-from lloc_opt.problem.errors import InputError
+from lloc_opt.runtime.errors import InputError
 
 
 def table_under_header(grids: list[Grid], is_header: Callable[[Row], bool]) -> FileTable | None:

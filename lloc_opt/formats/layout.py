@@ -8,7 +8,7 @@ from lloc_opt.formats.cells import code_key, listing, looks_numeric, name_key
 from lloc_opt.formats.grids import Grid, Row
 from lloc_opt.formats.headers import is_numbers, table_under_header, table_without_header
 from lloc_opt.formats.table import Table
-from lloc_opt.problem.errors import InputError
+from lloc_opt.runtime.errors import InputError
 
 _NO_COLUMN = "none"
 

@@ -4,12 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 
+from lloc_opt.arc_set.graph import Graph
 from lloc_opt.formats.cells import cleaned, looks_numeric
 from lloc_opt.formats.grids import Grid, Row
 from lloc_opt.formats.table import Column, is_comment
 from lloc_opt.formats.weights import weights_in
-from lloc_opt.problem.errors import InputError
-from lloc_opt.problem.graph import Graph
+from lloc_opt.runtime.errors import InputError
 
 
 def is_size(row: Row) -> bool:

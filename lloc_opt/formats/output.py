@@ -12,7 +12,7 @@ from typing import IO, Any
 
 from lloc_opt.formats.cells import guarded
 from lloc_opt.formats.text import STANDARD_INPUT, FilePath
-from lloc_opt.problem.errors import InputError
+from lloc_opt.runtime.errors import InputError
 
 
 def require_writable(path: FilePath | None, *keep: FilePath | None) -> None:

@@ -11,8 +11,8 @@ from lloc_opt.formats.headers import table_under_header
 from lloc_opt.formats.output import write_table
 from lloc_opt.formats.table import FileTable, Table, places_named
 from lloc_opt.formats.text import FilePath, decode, name_of, read_bytes
-from lloc_opt.problem.errors import InputError
 from lloc_opt.problem.result import Result, plain_number
+from lloc_opt.runtime.errors import InputError
 
 Placement = dict[Hashable, Any]
 

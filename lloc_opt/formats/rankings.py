@@ -4,9 +4,9 @@ import re
 from dataclasses import replace
 from itertools import pairwise
 
+from lloc_opt.arc_set.graph import Graph
 from lloc_opt.formats.cells import cleaned, listing
-from lloc_opt.problem.errors import InputError
-from lloc_opt.problem.graph import Graph
+from lloc_opt.runtime.errors import InputError
 
 _NAMED = re.compile(r"([^:]*):\s(.*)")
 _PREFLIB_HEADER = "# NUMBER VOTERS"

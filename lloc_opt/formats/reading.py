@@ -13,9 +13,9 @@ from lloc_opt.formats.layout import Layout
 from lloc_opt.formats.table import Column, FrameTable, Table, is_frame
 from lloc_opt.formats.text import name_of, read_bytes
 from lloc_opt.problem.arrays import Ints
-from lloc_opt.problem.errors import InputError
 from lloc_opt.problem.instance import Instance
 from lloc_opt.problem.orders import natural_order
+from lloc_opt.runtime.errors import InputError
 
 
 @dataclass(frozen=True, eq=False)

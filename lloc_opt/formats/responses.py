@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from lloc_opt.problem.errors import InputError
 from lloc_opt.problem.instance import Instance
+from lloc_opt.runtime.errors import InputError
 
 
 def from_responses(questions: Any, responses: Any) -> Instance:

@@ -13,8 +13,8 @@ import numpy as np
 from lloc_opt.formats.cells import cleaned, listing, name_key
 from lloc_opt.formats.grids import Grid, Row
 from lloc_opt.problem.arrays import Bools, Ints
-from lloc_opt.problem.errors import InputError
 from lloc_opt.problem.limits import MAX_ROWS
+from lloc_opt.runtime.errors import InputError
 
 _COMMENT_MARKS = ("#", "```")
 

@@ -5,8 +5,8 @@ import os
 import sys
 from contextlib import nullcontext
 
-from lloc_opt.problem.errors import InputError
 from lloc_opt.problem.limits import MAX_FILE_BYTES
+from lloc_opt.runtime.errors import InputError
 
 FilePath = str | os.PathLike[str]
 

@@ -4,7 +4,7 @@ from typing import Any
 
 from lloc_opt.formats.cells import is_thousands, looks_numeric, with_decimal_points
 from lloc_opt.formats.table import Column
-from lloc_opt.problem.errors import InputError
+from lloc_opt.runtime.errors import InputError
 
 
 def weights_in(column: Column, separator: str | None) -> list[Any]:

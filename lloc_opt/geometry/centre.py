@@ -7,11 +7,11 @@ placements that keep nearly all of that margin, which is unique.
 
 import numpy as np
 
-from lloc_opt.backends.simplex import FEASIBLE, chain_tableau, pivot_until_decided
 from lloc_opt.geometry.forms import chain, form_values, forms_in_order
+from lloc_opt.geometry.simplex import FEASIBLE, chain_tableau, pivot_until_decided
 from lloc_opt.problem.arrays import Floats, Ints, Positions
 from lloc_opt.problem.evaluate import violated_rows
-from lloc_opt.problem.jit import kernel
+from lloc_opt.runtime.jit import kernel
 
 MAX_ITEMS = 300
 MAX_ROWS = 200_000

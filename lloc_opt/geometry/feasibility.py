@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lloc_opt.backends import simplex
-from lloc_opt.backends.exact_lp import solve_exactly
+from lloc_opt.geometry import simplex
+from lloc_opt.geometry.exact_simplex import solve_exactly
 from lloc_opt.geometry.forms import form_values, left_of
 from lloc_opt.problem.arrays import Ints, Positions, as_positions
-from lloc_opt.problem.run import Run
+from lloc_opt.runtime.run import Run
 
 _WORK_PER_CALL = 20_000_000
 _PIVOTS_PER_ITEM = 200

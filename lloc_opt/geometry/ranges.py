@@ -7,8 +7,8 @@ import numpy as np
 from lloc_opt.backends.highs import LinearProgram
 from lloc_opt.geometry.forms import form_values
 from lloc_opt.problem.arrays import Floats, Ints
-from lloc_opt.problem.errors import SolverError
-from lloc_opt.problem.run import Run
+from lloc_opt.runtime.errors import SolverError
+from lloc_opt.runtime.run import Run
 
 # HiGHS's tolerances are absolute, and a cell of 200 items is only about 1e-5 wide: the LP works stretched.
 _SPAN = 2.0**13

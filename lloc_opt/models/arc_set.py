@@ -8,7 +8,7 @@ from typing import Any
 
 import pyomo.environ as pyo
 
-from lloc_opt.problem.graph_inputs import Layout, as_graph
+from lloc_opt.arc_set.inputs import Layout, as_graph
 from lloc_opt.problem.limits import require_at_most
 from lloc_opt.problem.result import plain_number
 

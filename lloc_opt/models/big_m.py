@@ -12,13 +12,13 @@ import pyomo.environ as pyo
 from lloc_opt.models.binary import BinaryModel, num_quadruples, size_refusal, widest_pair
 from lloc_opt.models.margin import DEFAULT_MARGIN, holds_by, require_margin, rows_to_model
 from lloc_opt.problem.arrays import Bools, Ints, Positions
-from lloc_opt.problem.errors import InputError
 from lloc_opt.problem.instance import Instance
 from lloc_opt.problem.net import Net
 from lloc_opt.problem.orders import Order, resolve_order
 from lloc_opt.problem.placement import break_ties, to_unit_interval
 from lloc_opt.problem.result import plain_number
-from lloc_opt.problem.run import Run
+from lloc_opt.runtime.errors import InputError
+from lloc_opt.runtime.run import Run
 
 FORMULATIONS = ("textbook", "strengthened")
 

@@ -9,12 +9,12 @@ from itertools import combinations, combinations_with_replacement
 
 import numpy as np
 
-from lloc_opt.backends.clauses import Clauses
+from lloc_opt.cutting.clauses import Clauses
 from lloc_opt.geometry.forms import chain, comparison_forms, form_values, left_of, negated
 from lloc_opt.models.rankings import Ranking, distinct, transitivity
 from lloc_opt.problem.arrays import Bools, Ints, Positions
 from lloc_opt.problem.net import Net
-from lloc_opt.problem.run import Run
+from lloc_opt.runtime.run import Run
 
 # These keep every key within an int64, and every step of the build within a fraction of a second.
 MAX_ITEMS = 1_000

@@ -13,11 +13,11 @@ from pathlib import Path
 from lloc_opt.models import cnf, smtlib
 from lloc_opt.models.margin import DEFAULT_MARGIN, require_margin, rows_to_model
 from lloc_opt.problem.arrays import Ints
-from lloc_opt.problem.errors import InputError
 from lloc_opt.problem.instance import Instance
 from lloc_opt.problem.limits import MAX_TOTAL_WEIGHT, require_at_most
 from lloc_opt.problem.net import Net
 from lloc_opt.problem.orders import Order, resolve_order
+from lloc_opt.runtime.errors import InputError
 
 _COMMENT_SIGNS = {"lp": "\\", "mps": "*", "cnf": "c", "wcnf": "c", "smt2": ";"}
 FORMATS = tuple(_COMMENT_SIGNS)

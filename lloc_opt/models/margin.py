@@ -6,9 +6,9 @@ from numbers import Real
 import numpy as np
 
 from lloc_opt.problem.arrays import Bools, Ints, Positions
-from lloc_opt.problem.errors import InputError
 from lloc_opt.problem.instance import Instance
 from lloc_opt.problem.net import Net, degenerate_rows
+from lloc_opt.runtime.errors import InputError
 
 # Stands in for "strictly less" where the user asks for no margin.
 DEFAULT_MARGIN = 1e-4

@@ -6,7 +6,7 @@ The question `(p, q, r, s)` asks whether the pair p, q ranks below the pair r, s
 import numpy as np
 
 from lloc_opt.problem.arrays import Ints
-from lloc_opt.problem.run import Run
+from lloc_opt.runtime.run import Run
 
 # Transitivity only tightens a model, so a large one can do with part of it.
 _MAX_TRIANGLES = 1_000_000

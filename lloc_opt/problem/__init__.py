@@ -1,1 +1,1 @@
-"""Instances, results and runs: what every other part of the package shares."""
+"""Instances and results: what every other part of the package shares."""

@@ -4,7 +4,7 @@ from collections.abc import Hashable
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from lloc_opt.problem.run import StopReason
+from lloc_opt.runtime.run import StopReason
 
 
 @dataclass(frozen=True)

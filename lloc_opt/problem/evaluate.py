@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from lloc_opt.problem.arrays import Bools, Ints, Positions, as_positions
-from lloc_opt.problem.errors import InputError
 from lloc_opt.problem.instance import Instance
+from lloc_opt.runtime.errors import InputError
 
 
 def violated_rows(rows: Ints, positions: Positions) -> Bools:

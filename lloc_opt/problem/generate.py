@@ -3,9 +3,9 @@
 import numpy as np
 
 from lloc_opt.problem.arrays import Floats, Ints
-from lloc_opt.problem.errors import InputError
 from lloc_opt.problem.instance import Instance
 from lloc_opt.problem.limits import MAX_ITEMS, MAX_ROWS, require_at_most
+from lloc_opt.runtime.errors import InputError
 
 FAMILIES = ("flip", "gauss")
 

@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 
 from lloc_opt.problem.arrays import Positions, as_positions
-from lloc_opt.problem.errors import SolverError
 from lloc_opt.problem.evaluate import violated_weight
 from lloc_opt.problem.net import Net
 from lloc_opt.problem.placement import to_integers
 from lloc_opt.problem.proofs import SearchProof
+from lloc_opt.runtime.errors import SolverError
 
 
 class Incumbent:

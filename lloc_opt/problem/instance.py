@@ -8,10 +8,10 @@ from typing import Any, Self
 
 import numpy as np
 
-from lloc_opt.problem.arrays import Ints
-from lloc_opt.problem.errors import InputError
-from lloc_opt.problem.limits import MAX_ITEMS, MAX_ROWS, require_at_most
+from lloc_opt.problem.arrays import Floats, Ints
+from lloc_opt.problem.limits import MAX_ITEMS, MAX_ROWS, MAX_TOTAL_WEIGHT, require_at_most
 from lloc_opt.problem.weights import Weight, scale_weights, unscale
+from lloc_opt.runtime.errors import InputError
 
 _TRIPLET_AS_QUADRUPLE = [0, 1, 0, 2]
 
@@ -22,6 +22,10 @@ class Instance:
 
     The triplet `(anchor, near, far)` is the row `(anchor, near, anchor, far)`. A row weighs its entry of
     `weights` times `unit`. `presumes_order` marks a design that takes the natural order for granted.
+
+    `counts` says how many times each row's answer was given, and is a factor of its weight; None means once
+    each. `trials` has equal numbers for the rows that come from one answer, such as a ranking, and those rows
+    have equal counts; None means that each row is a trial of its own.
     """
 
     labels: tuple[Hashable, ...]
@@ -30,6 +34,8 @@ class Instance:
     unit: Fraction = Fraction(1)
     notes: tuple[str, ...] = ()
     presumes_order: bool = False
+    counts: Ints | None = None
+    trials: Ints | None = None
 
     @classmethod
     def from_rows(cls, data: Iterable[Sequence[Hashable]], weights: Iterable[Any] | None = None) -> Self:
@@ -76,11 +82,24 @@ class Instance:
         integers, unit = scale_weights(weights)
         if len(integers) != len(self):
             raise InputError(f"there are {len(self)} comparisons but {len(integers)} weights")
-        return replace(self, weights=integers, unit=unit)
+        instance = replace(self, weights=integers, unit=unit, counts=None)
+        return instance if self.counts is None else instance.repeated(self.counts)
+
+    def repeated(self, counts: Ints) -> Self:
+        """The instance in which each row's answer was given this many times as often."""
+        require_at_most(int(self.weights @ counts.astype(float)), MAX_TOTAL_WEIGHT, "units of weight")
+        total = counts if self.counts is None else self.counts * counts
+        return replace(self, weights=self.weights * counts, counts=total)
+
+    @property
+    def importance(self) -> Floats:
+        """What one answer of each row weighs, up to a common factor."""
+        return self.weights / (1 if self.counts is None else np.maximum(self.counts, 1))
 
     def select(self, rows: Any) -> Self:
         """The instance of some rows, given as indices or a mask. It keeps every item."""
-        return replace(self, rows=self.rows[rows], weights=self.weights[rows])
+        counts, trials = (None if column is None else column[rows] for column in (self.counts, self.trials))
+        return replace(self, rows=self.rows[rows], weights=self.weights[rows], counts=counts, trials=trials)
 
     def label_rows(self) -> list[tuple[Hashable, ...]]:
         """The comparisons under the user's labels: triplets where every row is one."""

@@ -1,6 +1,6 @@
 """The stated limits. Past one of them we refuse at once."""
 
-from lloc_opt.problem.errors import InputError
+from lloc_opt.runtime.errors import InputError
 
 MAX_ITEMS = 1_000_000
 MAX_ROWS = 50_000_000

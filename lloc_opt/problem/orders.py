@@ -8,8 +8,8 @@ from fractions import Fraction
 import numpy as np
 
 from lloc_opt.problem.arrays import Ints
-from lloc_opt.problem.errors import InputError
 from lloc_opt.problem.instance import Instance
+from lloc_opt.runtime.errors import InputError
 
 Order = str | Iterable[Hashable] | None
 

@@ -4,8 +4,8 @@ from collections.abc import Hashable
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from lloc_opt.problem.run import StopReason
 from lloc_opt.problem.weights import Weight
+from lloc_opt.runtime.run import StopReason
 
 
 @dataclass(frozen=True)

@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 
 from lloc_opt.problem.arrays import Ints
-from lloc_opt.problem.errors import InputError
 from lloc_opt.problem.limits import MAX_TOTAL_WEIGHT
+from lloc_opt.runtime.errors import InputError
 
 Weight = int | Fraction
 

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from lloc_opt.problem.arrays import Floats
-from lloc_opt.problem.errors import InputError
+from lloc_opt.runtime.errors import InputError
 from lloc_opt.studies.points import as_points, on_line, require_same_count
 
 

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from lloc_opt.problem.arrays import Floats
-from lloc_opt.problem.errors import InputError
-from lloc_opt.problem.run import Run
+from lloc_opt.runtime.errors import InputError
+from lloc_opt.runtime.run import Run
 from lloc_opt.studies.alignment import pinned
 from lloc_opt.studies.radius import exact_ranges
 from lloc_opt.studies.sampling import MAX_DIMENSION, MAX_POINTS, Sampler, uniform_points

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lloc_opt.problem.arrays import Floats, Ints
-from lloc_opt.problem.jit import kernel
+from lloc_opt.runtime.jit import kernel
 
 # Far beyond the rounding of a sum of squares, so a comparison that counts as satisfied surely is.
 SURELY_LARGER = 1 + 1e-13

@@ -12,8 +12,8 @@ from lloc_opt.problem.arrays import Floats, Ints
 from lloc_opt.problem.instance import Instance
 from lloc_opt.problem.limits import require_at_most
 from lloc_opt.problem.orders import natural_order
-from lloc_opt.problem.run import Run, StopReason
 from lloc_opt.problem.weights import Weight
+from lloc_opt.runtime.run import Run, StopReason
 from lloc_opt.studies.descent import SURELY_LARGER, Loss, descend, start_at
 from lloc_opt.studies.study import require_count
 

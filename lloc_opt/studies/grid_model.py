@@ -8,8 +8,8 @@ import numpy as np
 
 from lloc_opt.backends.sat import SatSolver
 from lloc_opt.problem.arrays import Ints
-from lloc_opt.problem.errors import SolverError
-from lloc_opt.problem.run import Run
+from lloc_opt.runtime.errors import SolverError
+from lloc_opt.runtime.run import Run
 
 
 class GridModel:

@@ -4,7 +4,7 @@ from dataclasses import asdict, dataclass
 from typing import Any, Literal
 
 from lloc_opt.problem.result import describe_stop
-from lloc_opt.problem.run import StopReason
+from lloc_opt.runtime.run import StopReason
 
 
 @dataclass(frozen=True)

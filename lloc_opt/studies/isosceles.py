@@ -9,7 +9,7 @@ import numpy as np
 
 from lloc_opt.backends.sat import SatSolver
 from lloc_opt.problem.arrays import Ints
-from lloc_opt.problem.run import Progress, Run
+from lloc_opt.runtime.run import Progress, Run
 from lloc_opt.studies.grid_model import GridModel
 from lloc_opt.studies.grid_result import GridResult
 from lloc_opt.studies.study import require_count

@@ -3,7 +3,7 @@
 import numpy as np
 
 from lloc_opt.problem.arrays import Floats
-from lloc_opt.problem.run import Run
+from lloc_opt.runtime.run import Run
 from lloc_opt.studies.sampling import MAX_POINTS, Sampler, uniform_points
 from lloc_opt.studies.study import DEFAULT_BATCH, Batch, Study, require_count
 

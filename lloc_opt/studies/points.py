@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from lloc_opt.problem.arrays import Floats, Ints
-from lloc_opt.problem.errors import InputError
 from lloc_opt.problem.limits import MAX_ROWS, require_at_most
+from lloc_opt.runtime.errors import InputError
 
 MAX_RANKED_POINTS = 5_000
 

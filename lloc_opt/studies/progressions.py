@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from contextlib import suppress
 
-from lloc_opt.problem.run import Run, Stopped
+from lloc_opt.runtime.run import Run, Stopped
 from lloc_opt.studies.hausdorff import hausdorff_to_cube
 from lloc_opt.studies.radius import exact_ranges
 from lloc_opt.studies.study import Row, Study, require_count

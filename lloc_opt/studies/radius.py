@@ -8,9 +8,9 @@ from numpy.typing import ArrayLike
 from lloc_opt.geometry.forms import forms_in_order
 from lloc_opt.geometry.ranges import PinnedCell
 from lloc_opt.problem.arrays import Floats
-from lloc_opt.problem.errors import InputError
 from lloc_opt.problem.limits import require_at_most
-from lloc_opt.problem.run import Run
+from lloc_opt.runtime.errors import InputError
+from lloc_opt.runtime.run import Run
 from lloc_opt.studies.alignment import pinned
 from lloc_opt.studies.points import distance_ranks, on_line
 

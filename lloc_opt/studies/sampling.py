@@ -3,8 +3,8 @@
 import numpy as np
 
 from lloc_opt.problem.arrays import Floats
-from lloc_opt.problem.errors import SolverError
-from lloc_opt.problem.run import Run
+from lloc_opt.runtime.errors import SolverError
+from lloc_opt.runtime.run import Run
 from lloc_opt.studies.alignment import procrustes
 from lloc_opt.studies.embedding import loss_of, minimise
 from lloc_opt.studies.points import all_triplets

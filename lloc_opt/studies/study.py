@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from lloc_opt.problem.arrays import Floats
-from lloc_opt.problem.errors import InputError
-from lloc_opt.problem.run import Run, StopReason
+from lloc_opt.runtime.errors import InputError
+from lloc_opt.runtime.run import Run, StopReason
 
 MAX_TRIALS = 100_000
 

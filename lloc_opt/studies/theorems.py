@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from lloc_opt.problem.arrays import Floats
-from lloc_opt.problem.run import Run
+from lloc_opt.runtime.run import Run
 from lloc_opt.studies.alignment import least_max_displacement
 from lloc_opt.studies.hausdorff import hausdorff_to_cube
 from lloc_opt.studies.radius import MAX_POINTS, exact_ranges

@@ -10,7 +10,7 @@ import lloc_opt
 from lloc_opt.analysis.refit import refit
 from lloc_opt.analysis.resampling import aligned, bootstrap, half_sampler
 from lloc_opt.analysis.solved import Solved
-from lloc_opt.problem.run import Run
+from lloc_opt.runtime.run import Run
 
 
 def width(found):

@@ -3,7 +3,7 @@ import pytest
 from lloc_opt import InputError, generate, solve
 from lloc_opt.api.batches import solve_each
 from lloc_opt.engines.cells import Cells
-from lloc_opt.problem.run import Run, Stopped
+from lloc_opt.runtime.run import Run, Stopped
 
 INSTANCES = {seed: generate("flip", 4, noise=0.3, seed=seed)[0] for seed in range(6)}
 

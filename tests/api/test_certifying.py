@@ -6,7 +6,7 @@ from lloc_opt import InputError
 from lloc_opt.api import certifying
 from lloc_opt.engines.base import Engine
 from lloc_opt.problem import proofs
-from lloc_opt.problem.run import Run
+from lloc_opt.runtime.run import Run
 
 INSTANCE = lloc_opt.generate("flip", 6, noise=0.3, seed=2)[0]
 TOURNAMENT = np.random.default_rng(0).integers(0, 9, (20, 20))

@@ -122,7 +122,7 @@ def test_ctrl_c_while_shrinking_keeps_the_conflict(monkeypatch):
         if progress.bound:
             os.kill(os.getpid(), signal.SIGINT)
 
-    monkeypatch.setattr("lloc_opt.problem.run._SECONDS_BETWEEN_REPORTS", 0)
+    monkeypatch.setattr("lloc_opt.runtime.run._SECONDS_BETWEEN_REPORTS", 0)
     instance = sparse_instance(50, 500, 3, seed=1)
     result = lloc_opt.check(instance, on_progress=interrupt_once_a_conflict_is_known)
     assert (result.status, result.irreducible, result.stopped_by) == ("conflict", False, "interrupt")

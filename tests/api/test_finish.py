@@ -6,7 +6,7 @@ import lloc_opt
 from lloc_opt.api.finish import final_positions
 from lloc_opt.problem.incumbent import Incumbent
 from lloc_opt.problem.net import Net
-from lloc_opt.problem.run import Run
+from lloc_opt.runtime.run import Run
 
 
 @pytest.mark.parametrize("seed", range(30))

@@ -3,8 +3,8 @@
 import pytest
 
 import lloc_opt
+from lloc_opt.arc_set.inputs import as_graph
 from lloc_opt.certificate.subject import digest, subject_of
-from lloc_opt.problem.graph_inputs import as_graph
 
 # In the order 0, 1, 2 this can hold, but the positions below violate it.
 ROW = [(1, 0, 2)]

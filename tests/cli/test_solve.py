@@ -162,7 +162,7 @@ def test_public_files_beyond_proof_end_with_a_valid_bound(name, best_known):
 ANNOUNCING = """
 import os, sys
 from lloc_opt.cli.main import main
-from lloc_opt.problem.run import Run
+from lloc_opt.runtime.run import Run
 
 check = Run.check
 def announce(run):

@@ -5,12 +5,12 @@ import pytest
 from oracles import SHARED_DATA, awkward_instance, needs_public_data, z3_optimum
 
 import lloc_opt
+from lloc_opt.engines.bounds.cycle_packing import raise_lower_bound
 from lloc_opt.engines.cells import Cells
-from lloc_opt.engines.lower_bound import raise_lower_bound
 from lloc_opt.problem.incumbent import Incumbent
 from lloc_opt.problem.instance import Instance
 from lloc_opt.problem.net import Net
-from lloc_opt.problem.run import Run, Stopped
+from lloc_opt.runtime.run import Run, Stopped
 
 
 def net_of(instance, ordered=False):
@@ -76,7 +76,7 @@ def test_dense_data_is_bounded_closely():
 def test_past_the_limit_on_rows_a_part_gives_the_bound(monkeypatch):
     net = net_of(lloc_opt.generate("flip", 12)[0])
     whole = bound_of(net)
-    monkeypatch.setattr("lloc_opt.engines.lower_bound._MAX_ROWS", len(net) // 2)
+    monkeypatch.setattr("lloc_opt.engines.bounds.cycle_packing._MAX_ROWS", len(net) // 2)
     assert whole / 4 < bound_of(net) < whole
 
 

@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
 
-from lloc_opt.backends.exact_lp import solve_exactly
+from lloc_opt.geometry.exact_simplex import solve_exactly
 from lloc_opt.geometry.feasibility import Ray, find_point
 from lloc_opt.geometry.forms import chain, forms_in_order
 from lloc_opt.problem.generate import true_triplets
-from lloc_opt.problem.run import Run
+from lloc_opt.runtime.run import Run
 
 
 def assert_settles(forms, num_items, answer):

@@ -6,8 +6,8 @@ import z3
 
 from lloc_opt.geometry.forms import chain, form_values
 from lloc_opt.geometry.ranges import PinnedCell
-from lloc_opt.problem.errors import SolverError
-from lloc_opt.problem.run import Run, Stopped
+from lloc_opt.runtime.errors import SolverError
+from lloc_opt.runtime.run import Run, Stopped
 
 
 def z3_extreme(forms, equations, num_items, ends, item, side):

@@ -4,7 +4,7 @@ import pytest
 import lloc_opt
 from lloc_opt.models.binary import BinaryModel, widest_pair
 from lloc_opt.problem.net import Net
-from lloc_opt.problem.run import Run
+from lloc_opt.runtime.run import Run
 
 
 @pytest.mark.parametrize("quadruples", [False, True])

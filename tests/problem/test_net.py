@@ -6,12 +6,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from oracles import count_violated
 
-from lloc_opt.problem.errors import InputError
 from lloc_opt.problem.evaluate import violated_rows, violated_weight
 from lloc_opt.problem.groups import group_of_items
 from lloc_opt.problem.net import Net
 from lloc_opt.problem.placement import break_ties
 from lloc_opt.problem.weights import scale_weights
+from lloc_opt.runtime.errors import InputError
 
 seeded = settings(derandomize=True, deadline=None, database=None)
 item = st.integers(0, 5)

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from lloc_opt import InputError, SolverError, studies
-from lloc_opt.problem.run import Run
+from lloc_opt.runtime.run import Run
 from lloc_opt.studies import Batch, sampling
 
 

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from lloc_opt import InputError
-from lloc_opt.problem.run import Stopped
+from lloc_opt.runtime.run import Stopped
 from lloc_opt.studies import hausdorff_to_cube, largest_isosceles_free, smallest_hole
 
 # The sizes reported elsewhere.

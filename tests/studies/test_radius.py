@@ -8,7 +8,7 @@ import z3
 from lloc_opt import InputError
 from lloc_opt.geometry.forms import chain, forms_in_order
 from lloc_opt.geometry.ranges import PinnedCell
-from lloc_opt.problem.run import Run
+from lloc_opt.runtime.run import Run
 from lloc_opt.studies import all_triplets, embed, exact_ranges, is_weakly_isotonic
 
 

@@ -9,7 +9,7 @@ from lloc_opt.engines.anneal.stopping import is_running
 from lloc_opt.problem.arrays import Floats, Positions
 from lloc_opt.problem.net import Net
 from lloc_opt.problem.placement import to_unit_interval
-from lloc_opt.problem.run import Run
+from lloc_opt.runtime.run import Run
 
 _SMOOTH_FROM_ITEMS = 64
 _DENSE_ROWS_PER_ITEM = 300

@@ -11,7 +11,7 @@ from lloc_opt.problem.arrays import Positions
 from lloc_opt.problem.incumbent import Incumbent
 from lloc_opt.problem.limits import MEMORY_BUDGET_BYTES
 from lloc_opt.problem.net import Net
-from lloc_opt.problem.run import Run, Stopped
+from lloc_opt.runtime.run import Run, Stopped
 
 _EFFORTS = (3, 9, 27, 81, 243)
 # Rows times sweeps. A round this small is worth trying even after two that gained next to nothing.
@@ -34,7 +34,7 @@ class Anneal(Engine):
 
     def solve(self, best: Incumbent, run: Run) -> None:
         # Not at the top: the exact engines import this module, and small problems should start quickly.
-        from lloc_opt.engines.lower_bound import raise_lower_bound
+        from lloc_opt.engines.bounds.cycle_packing import raise_lower_bound
 
         history = [best.violated]
         anneal(best, run)

@@ -9,7 +9,7 @@ from lloc_opt.engines.anneal.stopping import is_running
 from lloc_opt.engines.anneal.sweeps import MAX_RADIX, index_rows, sweep
 from lloc_opt.problem.arrays import Floats
 from lloc_opt.problem.net import Net
-from lloc_opt.problem.run import Run
+from lloc_opt.runtime.run import Run
 
 # Work is counted in rows visited.
 _WORK_BETWEEN_CHECKS = 10_000_000

@@ -9,8 +9,8 @@ import numpy as np
 from lloc_opt.engines.anneal.chains import Chains
 from lloc_opt.engines.anneal.landscape import Sample
 from lloc_opt.problem.incumbent import Incumbent
-from lloc_opt.problem.run import Run
-from lloc_opt.problem.threads import map_tasks
+from lloc_opt.runtime.run import Run
+from lloc_opt.runtime.tasks import map_tasks
 
 SWEEPS_PER_EFFORT = 140
 _SWEEPS_PER_ITEM = 6

@@ -10,9 +10,9 @@ import numpy as np
 
 from lloc_opt.engines.anneal.stopping import is_running
 from lloc_opt.problem.arrays import Floats, Ints
-from lloc_opt.problem.jit import kernel
 from lloc_opt.problem.net import Net
-from lloc_opt.problem.run import Run
+from lloc_opt.runtime.jit import kernel
+from lloc_opt.runtime.run import Run
 
 _ROWS_BETWEEN_CHECKS = 2_000_000
 _MOMENTUM = 0.8

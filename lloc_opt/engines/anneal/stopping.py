@@ -1,6 +1,6 @@
 """For work that hands back what it has when the run is over."""
 
-from lloc_opt.problem.run import Run, Stopped
+from lloc_opt.runtime.run import Run, Stopped
 
 
 def is_running(run: Run) -> bool:

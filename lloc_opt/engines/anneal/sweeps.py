@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lloc_opt.problem.arrays import Floats, Ints
-from lloc_opt.problem.jit import kernel
+from lloc_opt.runtime.jit import kernel
 
 Entries = NDArray[np.int32]
 

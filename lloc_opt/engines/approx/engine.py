@@ -8,15 +8,15 @@ from lloc_opt.engines.anneal.engine import Anneal, polish
 from lloc_opt.engines.approx.pivots import Trial, try_pivots
 from lloc_opt.engines.approx.steps import spread
 from lloc_opt.engines.base import Engine
-from lloc_opt.engines.lower_bound import raise_lower_bound
+from lloc_opt.engines.bounds.cycle_packing import raise_lower_bound
 from lloc_opt.engines.search.engine import Search
-from lloc_opt.problem.errors import InputError
 from lloc_opt.problem.evaluate import violated_weight
 from lloc_opt.problem.incumbent import Incumbent
 from lloc_opt.problem.instance import Instance
 from lloc_opt.problem.net import Net
-from lloc_opt.problem.run import Run, Stopped
 from lloc_opt.problem.weights import Weight
+from lloc_opt.runtime.errors import InputError
+from lloc_opt.runtime.run import Run, Stopped
 
 MAX_BUCKETS = 64
 

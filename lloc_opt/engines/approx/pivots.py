@@ -7,18 +7,18 @@ from typing import NamedTuple
 
 import numpy as np
 
+from lloc_opt.arc_set.solver import order_arcs
 from lloc_opt.engines.anneal.stopping import is_running
 from lloc_opt.engines.approx.steps import equal_buckets, extension, retraction, tournament
 from lloc_opt.engines.base import Engine
-from lloc_opt.ordering.solver import order_arcs
 from lloc_opt.problem.arrays import Ints, Positions
-from lloc_opt.problem.errors import InputError
 from lloc_opt.problem.evaluate import violated_weight
 from lloc_opt.problem.incumbent import Incumbent
 from lloc_opt.problem.net import Net
 from lloc_opt.problem.placement import break_ties
-from lloc_opt.problem.run import Run, Stopped
-from lloc_opt.problem.threads import map_tasks
+from lloc_opt.runtime.errors import InputError
+from lloc_opt.runtime.run import Run, Stopped
+from lloc_opt.runtime.tasks import map_tasks
 
 # With fewer arcs than items a tournament cannot give an order, and more pivots only cost time.
 _PIVOTS_ON_SPARSE_DATA = 16

@@ -11,7 +11,7 @@ from lloc_opt.models.big_m import big_m_model
 from lloc_opt.problem.arrays import Positions
 from lloc_opt.problem.net import Net
 from lloc_opt.problem.placement import to_integers
-from lloc_opt.problem.run import Run
+from lloc_opt.runtime.run import Run
 
 
 class Found(NamedTuple):

@@ -5,11 +5,11 @@ HiGHS's MIP solver takes no lazy rows and returns no duals, so the tree is ours 
 
 import numpy as np
 
-from lloc_opt.backends import simplex
-from lloc_opt.backends.branch_and_cut import BranchAndCut
-from lloc_opt.backends.clause_lp import ClauseLP
-from lloc_opt.backends.clauses import NO_CLAUSES, Clauses
+from lloc_opt.cutting.clause_lp import ClauseLP
+from lloc_opt.cutting.clauses import NO_CLAUSES, Clauses
+from lloc_opt.cutting.tree import BranchAndCut
 from lloc_opt.engines.anneal.engine import polish
+from lloc_opt.geometry import simplex
 from lloc_opt.geometry.feasibility import Ray, find_point
 from lloc_opt.geometry.forms import left_of, negated
 from lloc_opt.models.binary import BinaryModel, widest_pair
@@ -17,7 +17,7 @@ from lloc_opt.problem.arrays import Floats, Ints
 from lloc_opt.problem.incumbent import Incumbent
 from lloc_opt.problem.placement import to_integers
 from lloc_opt.problem.proofs import Clause
-from lloc_opt.problem.run import Run
+from lloc_opt.runtime.run import Run
 
 _VIOLATED = 1 - 1e-3
 _STALL = 0.3

@@ -8,10 +8,10 @@ from lloc_opt.engines.base import Engine
 from lloc_opt.engines.milp.cuts import prove
 from lloc_opt.models.binary import size_refusal
 from lloc_opt.models.margin import DEFAULT_MARGIN, require_margin
-from lloc_opt.problem.errors import InputError
 from lloc_opt.problem.incumbent import Incumbent
 from lloc_opt.problem.net import Net
-from lloc_opt.problem.run import Run, Stopped
+from lloc_opt.runtime.errors import InputError
+from lloc_opt.runtime.run import Run, Stopped
 
 FORMULATIONS = ("cuts", "textbook", "strengthened")
 

@@ -13,7 +13,7 @@ from lloc_opt.problem.arrays import Bools, Floats, Positions, as_positions
 from lloc_opt.problem.evaluate import violated_rows
 from lloc_opt.problem.net import Net
 from lloc_opt.problem.placement import to_integers
-from lloc_opt.problem.run import Run
+from lloc_opt.runtime.run import Run
 
 _TOLERANCE = 1e-9
 _MAX_DENOMINATOR = 10**7

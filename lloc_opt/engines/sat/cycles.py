@@ -3,7 +3,7 @@
 import numpy as np
 
 from lloc_opt.problem.arrays import Ints
-from lloc_opt.problem.jit import kernel
+from lloc_opt.runtime.jit import kernel
 
 _CYCLES_PER_ITEM = 20
 _WORK_PER_CALL = 5_000_000

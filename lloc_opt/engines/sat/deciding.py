@@ -12,7 +12,7 @@ from lloc_opt.problem.evaluate import violated_rows
 from lloc_opt.problem.groups import side_by_side, split
 from lloc_opt.problem.incumbent import Incumbent
 from lloc_opt.problem.net import Net
-from lloc_opt.problem.run import Run
+from lloc_opt.runtime.run import Run
 
 # Peeling gives positions of many digits, so it waits until the LP is dear.
 _PEEL_FROM_ITEMS = 150

@@ -11,7 +11,7 @@ from lloc_opt.geometry.forms import chain, comparison_forms, negated
 from lloc_opt.models.cnf import forbidden_paths, left_literal
 from lloc_opt.problem.arrays import Bools, Ints, Positions
 from lloc_opt.problem.net import Net
-from lloc_opt.problem.run import Run
+from lloc_opt.runtime.run import Run
 
 # Work is counted in the solver's conflicts. Looking at a model costs about this many.
 _WORK_PER_MODEL = 15

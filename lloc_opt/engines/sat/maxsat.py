@@ -8,7 +8,7 @@ from lloc_opt.engines.sat.formula import Formula
 from lloc_opt.engines.sat.rays import MAX_ITEMS
 from lloc_opt.problem.incumbent import Incumbent
 from lloc_opt.problem.net import Net
-from lloc_opt.problem.run import Run
+from lloc_opt.runtime.run import Run
 
 MAX_ROWS = 100_000
 _FIRST_EFFORT = 3

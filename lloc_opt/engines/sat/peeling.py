@@ -6,7 +6,7 @@ import numpy as np
 
 from lloc_opt.problem.arrays import Ints, Positions, as_positions
 from lloc_opt.problem.net import Net
-from lloc_opt.problem.run import Run
+from lloc_opt.runtime.run import Run
 
 # Each layer adds digits to every position.
 _MAX_LAYERS = 40

@@ -10,9 +10,9 @@ from lloc_opt.engines.sat.questions import distinct_rows, impossible_and_open
 from lloc_opt.models.cnf import forbidden_paths
 from lloc_opt.problem.arrays import Ints
 from lloc_opt.problem.conflict_proof import ConflictProof, Pair, Term
-from lloc_opt.problem.errors import SolverError
 from lloc_opt.problem.instance import Instance
-from lloc_opt.problem.run import Run
+from lloc_opt.runtime.errors import SolverError
+from lloc_opt.runtime.run import Run
 
 
 def prove_conflict(instance: Instance, conflict: list[int], order: Ints | None, run: Run) -> ConflictProof:

@@ -6,7 +6,7 @@ import numpy as np
 
 from lloc_opt.problem.arrays import Ints
 from lloc_opt.problem.net import Net, degenerate_rows
-from lloc_opt.problem.run import Run
+from lloc_opt.runtime.run import Run
 
 
 def distinct_rows(num_items: int, rows: Ints, ordered: bool, run: Run) -> tuple[Net, Ints]:

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from lloc_opt.backends.simplex import OUT_OF_PIVOTS, integer_ray, pivot_until_decided, star_tableau
 from lloc_opt.geometry.feasibility import Ray, find_point
 from lloc_opt.geometry.forms import form_values
+from lloc_opt.geometry.simplex import OUT_OF_PIVOTS, integer_ray, pivot_until_decided, star_tableau
 from lloc_opt.problem.arrays import Ints, Positions
-from lloc_opt.problem.jit import kernel
-from lloc_opt.problem.run import Run
+from lloc_opt.runtime.jit import kernel
+from lloc_opt.runtime.run import Run
 
 # The tableau is dense in the items.
 MAX_ITEMS = 4000

@@ -6,7 +6,7 @@ from lloc_opt.geometry.feasibility import Ray, find_point
 from lloc_opt.geometry.forms import chain, forms_in_order
 from lloc_opt.problem.arrays import Ints, Positions
 from lloc_opt.problem.net import Net
-from lloc_opt.problem.run import Run
+from lloc_opt.runtime.run import Run
 
 # A placement that satisfies every row, or else indices of rows that conflict.
 Verdict = tuple[Positions | None, Ints | None]

@@ -9,7 +9,7 @@ from lloc_opt.engines.sat.formula import Formula, TooLarge
 from lloc_opt.problem.arrays import Ints
 from lloc_opt.problem.incumbent import Incumbent
 from lloc_opt.problem.net import Net
-from lloc_opt.problem.run import Run, Stopped, StopReason
+from lloc_opt.runtime.run import Run, Stopped, StopReason
 
 _FIRST_WORK = 300
 _FAILURES_PER_PASS = 4

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from lloc_opt.engines.search.gaps import GapProblem
 from lloc_opt.problem.arrays import Ints
 from lloc_opt.problem.incumbent import Incumbent
-from lloc_opt.problem.run import Run
-from lloc_opt.problem.threads import map_tasks
+from lloc_opt.runtime.run import Run
+from lloc_opt.runtime.tasks import map_tasks
 
 # Each holds an LP. Beyond this many, an unfinished one starts afresh at its next turn.
 _MAX_SUSPENDED = 48

@@ -5,7 +5,7 @@ import numpy as np
 from lloc_opt.engines.search.merge_bound import OrderWalk
 from lloc_opt.engines.search.set_table import EMPTY, slot_of
 from lloc_opt.problem.arrays import Ints
-from lloc_opt.problem.run import Run
+from lloc_opt.runtime.run import Run
 
 _WORK_PER_SET = 100
 

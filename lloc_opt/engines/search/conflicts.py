@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lloc_opt.backends.simplex import chain_tableau, integer_ray, pivot_until_decided
+from lloc_opt.geometry.simplex import chain_tableau, integer_ray, pivot_until_decided
 from lloc_opt.problem.arrays import Floats, Ints
-from lloc_opt.problem.jit import kernel
+from lloc_opt.runtime.jit import kernel
 
 _FEWEST_ITEMS = 4
 _MOST_ITEMS_TO_SHRINK = 16

@@ -7,14 +7,14 @@ import numpy as np
 
 from lloc_opt.engines.anneal.engine import Anneal
 from lloc_opt.engines.base import Engine
-from lloc_opt.engines.quadruples.search import quadruples_refusal, search_quadruples
 from lloc_opt.engines.search.candidates import Candidates
 from lloc_opt.engines.search.listing import Listing
 from lloc_opt.engines.search.order_bound import TooManySets
+from lloc_opt.engines.search.quadruples.search import quadruples_refusal, search_quadruples
 from lloc_opt.engines.search.side_work import SideWork
 from lloc_opt.problem.incumbent import Incumbent
 from lloc_opt.problem.net import Net
-from lloc_opt.problem.run import Run
+from lloc_opt.runtime.run import Run
 
 MAX_FREE_ITEMS = 62
 MAX_ORDERED_ITEMS = 500

@@ -8,11 +8,11 @@ from typing import Self
 
 import numpy as np
 
-from lloc_opt.backends.clauses import NO_CLAUSES, Clauses
+from lloc_opt.cutting.clauses import NO_CLAUSES, Clauses
 from lloc_opt.problem.arrays import Ints
-from lloc_opt.problem.jit import kernel
 from lloc_opt.problem.net import Net
-from lloc_opt.problem.run import Run
+from lloc_opt.runtime.jit import kernel
+from lloc_opt.runtime.run import Run
 
 _PAIRS_PER_CALL = 20_000_000
 

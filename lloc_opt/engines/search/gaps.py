@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from lloc_opt.backends.branch_and_cut import BranchAndCut
-from lloc_opt.backends.clause_lp import ClauseLP
-from lloc_opt.backends.clauses import NO_CLAUSES, Clauses
-from lloc_opt.backends.pooled_lp import PooledLP
+from lloc_opt.cutting.clause_lp import ClauseLP
+from lloc_opt.cutting.clauses import NO_CLAUSES, Clauses
+from lloc_opt.cutting.pooled_lp import PooledLP
+from lloc_opt.cutting.tree import BranchAndCut
 from lloc_opt.engines.search.conflicts import new_finder, separate
 from lloc_opt.engines.search.gap_variables import GapVariables
 from lloc_opt.geometry.feasibility import Ray, find_point
@@ -15,7 +15,7 @@ from lloc_opt.problem.evaluate import violated_weight
 from lloc_opt.problem.net import Net
 from lloc_opt.problem.placement import break_ties
 from lloc_opt.problem.proofs import Clause, GapProof
-from lloc_opt.problem.run import Run
+from lloc_opt.runtime.run import Run
 
 # The first-order LP is several times faster on large problems, but cannot resolve one unit of a large cost.
 _VARIABLES_FOR_POOL = 300

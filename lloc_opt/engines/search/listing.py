@@ -13,8 +13,8 @@ from lloc_opt.engines.search.set_table import slot_of
 from lloc_opt.problem.arrays import Ints
 from lloc_opt.problem.incumbent import Incumbent
 from lloc_opt.problem.proofs import GapProof
-from lloc_opt.problem.run import Run
-from lloc_opt.problem.threads import map_tasks
+from lloc_opt.runtime.run import Run
+from lloc_opt.runtime.tasks import map_tasks
 
 Survivors = list[tuple[int, Ints]]
 

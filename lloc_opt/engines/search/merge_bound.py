@@ -18,7 +18,7 @@ import numpy as np
 
 from lloc_opt.engines.search.set_table import EMPTY, slot_of
 from lloc_opt.problem.arrays import Ints
-from lloc_opt.problem.jit import kernel
+from lloc_opt.runtime.jit import kernel
 
 _NODES_PER_CALL = 100_000
 _ORDERS_PER_CALL = 256

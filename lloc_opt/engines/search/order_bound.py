@@ -11,8 +11,8 @@ import numpy as np
 
 from lloc_opt.engines.search.set_table import EMPTY, entries_of, slot_of, table_of
 from lloc_opt.problem.arrays import Ints
-from lloc_opt.problem.jit import kernel
 from lloc_opt.problem.net import Net
+from lloc_opt.runtime.jit import kernel
 
 _SETS_PER_CALL = 20_000
 _SETS_WITHOUT_GROWTH = 200

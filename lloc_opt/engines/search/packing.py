@@ -10,13 +10,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lloc_opt.backends.clauses import Clauses
+from lloc_opt.cutting.clauses import Clauses
 from lloc_opt.engines.search.conflicts import Finder, find_conflict, hold, new_finder
 from lloc_opt.engines.search.gap_variables import GapVariables
 from lloc_opt.problem.arrays import Ints
-from lloc_opt.problem.jit import kernel
 from lloc_opt.problem.proofs import GapProof, ProofNode
-from lloc_opt.problem.run import Run
+from lloc_opt.runtime.jit import kernel
+from lloc_opt.runtime.run import Run
 
 _MAX_CUTS = 256
 _MAX_FAILED_TRIES = 8

@@ -7,12 +7,12 @@ its mirror image. Every clause concerns three or four items, and is added when i
 
 import numpy as np
 
-from lloc_opt.backends.clauses import Clauses
-from lloc_opt.backends.proximal import ProximalLP
+from lloc_opt.cutting.clauses import Clauses
+from lloc_opt.cutting.proximal import ProximalLP
 from lloc_opt.problem.arrays import Floats, Ints
 from lloc_opt.problem.incumbent import Incumbent
-from lloc_opt.problem.jit import kernel
-from lloc_opt.problem.run import Run
+from lloc_opt.runtime.jit import kernel
+from lloc_opt.runtime.run import Run
 
 _SWEEPS_PER_ROUND = 20
 _STALL_ROUNDS = 6

@@ -6,7 +6,7 @@ A table is an array with one row `(mask, cost)` per slot.
 import numpy as np
 
 from lloc_opt.problem.arrays import Ints
-from lloc_opt.problem.jit import kernel
+from lloc_opt.runtime.jit import kernel
 
 EMPTY = -1
 

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from lloc_opt.engines.anneal.engine import anneal
 from lloc_opt.engines.search.order_bound import pay_costs
 from lloc_opt.problem.incumbent import Incumbent
-from lloc_opt.problem.run import Run
+from lloc_opt.runtime.run import Run
 
 if TYPE_CHECKING:
     from lloc_opt.engines.search.relaxation import Relaxation

@@ -7,7 +7,7 @@ from lloc_opt.engines.anneal import population
 from lloc_opt.engines.anneal.engine import anneal, polish
 from lloc_opt.problem.incumbent import Incumbent
 from lloc_opt.problem.net import Net
-from lloc_opt.problem.run import Run, Stopped
+from lloc_opt.runtime.run import Run, Stopped
 
 
 def incumbent_of(instance):
@@ -76,7 +76,7 @@ def test_a_proved_incumbent_is_left_at_once():
 
 @pytest.mark.parametrize("count", [1, 2])
 def test_an_interrupt_keeps_what_the_chains_in_flight_had_found(count, monkeypatch):
-    monkeypatch.setattr("lloc_opt.problem.run._SECONDS_BETWEEN_REPORTS", 0)
+    monkeypatch.setattr("lloc_opt.runtime.run._SECONDS_BETWEEN_REPORTS", 0)
     best = incumbent_of(generate("flip", 40, 8000)[0])
     before, reports = best.violated, []
     run = Run(

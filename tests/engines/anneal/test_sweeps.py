@@ -11,7 +11,7 @@ from lloc_opt.engines.anneal import landscape as landscape_module
 from lloc_opt.engines.anneal.landscape import Landscape
 from lloc_opt.problem.instance import Instance
 from lloc_opt.problem.net import Net
-from lloc_opt.problem.run import Run
+from lloc_opt.runtime.run import Run
 
 
 def net_of(instance, ordered=False):

@@ -10,7 +10,7 @@ from lloc_opt import Approx, Cells, InputError, Instance, generate, score, solve
 from lloc_opt.engines.approx import pivots
 from lloc_opt.engines.approx.steps import equal_buckets, extension, retraction, spread, tournament
 from lloc_opt.problem.net import Net
-from lloc_opt.problem.run import Run
+from lloc_opt.runtime.run import Run
 
 
 def net_of(instance):

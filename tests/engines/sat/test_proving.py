@@ -8,7 +8,7 @@ from oracles import awkward_instance
 import lloc_opt
 from lloc_opt.engines.sat.proving import prove_conflict
 from lloc_opt.problem.orders import resolve_order
-from lloc_opt.problem.run import Run
+from lloc_opt.runtime.run import Run
 
 
 def clause_of(lemma, comparisons):

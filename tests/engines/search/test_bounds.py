@@ -15,7 +15,7 @@ from lloc_opt.engines.search.packing import Packer
 from lloc_opt.engines.search.relaxation import Relaxation
 from lloc_opt.problem.incumbent import Incumbent
 from lloc_opt.problem.net import Net
-from lloc_opt.problem.run import Run
+from lloc_opt.runtime.run import Run
 
 
 def random_pay(num_items, seed):

@@ -6,7 +6,7 @@ import pytest
 from oracles import SHARED_DATA, awkward_instance, count_violated, needs_public_data, z3_optimum
 
 import lloc_opt
-from lloc_opt.backends import branch_and_cut
+from lloc_opt.cutting import tree as branch_and_cut
 from lloc_opt.engines.search import candidates, gaps, listing, order_bound
 from lloc_opt.problem.generate import true_triplets
 

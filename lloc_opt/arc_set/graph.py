@@ -1,0 +1,114 @@
+"""A weighted digraph as the user gave it, with labels turned into indices."""
+
+from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from typing import Any, Self
+
+import numpy as np
+
+from lloc_opt.problem.arrays import Ints
+from lloc_opt.problem.limits import MAX_ITEMS, MAX_TOTAL_WEIGHT, require_at_most
+from lloc_opt.problem.weights import Weight, scale_weights, unscale
+from lloc_opt.runtime.errors import InputError
+
+MAX_ARCS = 5_000_000
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Graph:
+    """Arc k leads from node `tails[k]` to node `heads[k]`, and weighs `weights[k]` times `unit`.
+
+    Loops and parallel arcs are allowed.
+    """
+
+    labels: tuple[Hashable, ...]
+    tails: Ints
+    heads: Ints
+    weights: Ints
+    unit: Fraction = Fraction(1)
+    notes: tuple[str, ...] = ()
+
+    @classmethod
+    def from_indices(cls, labels: Sequence[Hashable], tails: Any, heads: Any, weights: Any = None) -> Self:
+        require_at_most(len(labels), MAX_ITEMS, "nodes")
+        require_at_most(len(tails), MAX_ARCS, "arcs")
+        integers, unit = (
+            (np.ones(len(tails), np.int64), Fraction(1)) if weights is None else scale_weights(weights)
+        )
+        ends = (np.ascontiguousarray(nodes, np.int64) for nodes in (tails, heads))
+        return cls(tuple(labels), next(ends), next(ends), integers, unit)
+
+    @classmethod
+    def from_arcs(cls, arcs: Iterable[Sequence[Any]], nodes: Iterable[Hashable] = ()) -> Self:
+        """From rows `(tail, head)` or `(tail, head, weight)`. Nodes are numbered as they first appear."""
+        index = {label: node for node, label in enumerate(nodes)}
+        ends, weights = [], []
+        for row, arc in enumerate(arcs):
+            try:
+                tail, head, weight = (*arc, 1) if len(arc) == 2 else arc
+                ends += [index.setdefault(tail, len(index)), index.setdefault(head, len(index))]
+            except (TypeError, ValueError):
+                raise InputError("an arc is (tail, head) or (tail, head, weight)", row) from None
+            weights.append(weight)
+        for node, label in enumerate(index):
+            if label is None or (isinstance(label, float | np.floating) and np.isnan(label)):
+                raise InputError("a node is missing", ends.index(node) // 2)
+        labels = [label.item() if isinstance(label, np.generic) else label for label in index]
+        return cls.from_indices(labels, ends[::2], ends[1::2], weights)
+
+    @classmethod
+    def from_entries(cls, labels: Sequence[Hashable], rows: Ints, columns: Ints, entries: np.ndarray) -> Self:
+        """From some entries of a square matrix. A zero is no arc."""
+        try:
+            graph = cls.from_indices(labels, rows, columns, entries)
+        except InputError as error:
+            if error.row is None:
+                raise
+            raise InputError(f"entry [{rows[error.row]}][{columns[error.row]}]: {error.cause}") from None
+        return graph.without_weightless_arcs()
+
+    @classmethod
+    def from_matrix(cls, matrix: np.ndarray, labels: Sequence[Hashable] | None = None) -> Self:
+        arcs = matrix != 0
+        require_at_most(int(np.count_nonzero(arcs)), MAX_ARCS, "arcs")
+        rows, columns = np.nonzero(arcs)
+        return cls.from_entries(range(len(matrix)) if labels is None else labels, rows, columns, matrix[arcs])
+
+    @classmethod
+    def from_rankings(
+        cls, rankings: Iterable[Sequence[Hashable]], votes: Iterable[int] | None = None
+    ) -> Self:
+        """Each ranking, best first, casts its votes for an arc from each of its items to each later one."""
+        index: dict[Hashable, int] = {}
+        ranked = [[index.setdefault(label, len(index)) for label in ranking] for ranking in rankings]
+        labels = list(index)
+        require_at_most(len(labels) * (len(labels) - 1), MAX_ARCS, "ordered pairs of ranked items")
+        counts = [1] * len(ranked) if votes is None else list(votes)
+        require_at_most(sum(counts) * len(labels) ** 2, MAX_TOTAL_WEIGHT, "votes on pairs")
+        matrix = np.zeros((len(labels), len(labels)), np.int64)
+        for row, (nodes, count) in enumerate(zip(ranked, counts, strict=True)):
+            if len(set(nodes)) < len(nodes):
+                raise InputError(f"{labels[np.bincount(nodes).argmax()]!r} is ranked twice", row)
+            matrix[np.ix_(nodes, nodes)] += count * np.tri(len(nodes), k=-1, dtype=bool).T
+        return cls.from_matrix(matrix, labels)
+
+    @property
+    def num_nodes(self) -> int:
+        return len(self.labels)
+
+    @property
+    def rows(self) -> Ints:
+        """One row `(tail, head)` for each arc."""
+        return np.stack([self.tails, self.heads], axis=1)
+
+    def without_weightless_arcs(self) -> Self:
+        arcs = self.weights > 0
+        return replace(self, tails=self.tails[arcs], heads=self.heads[arcs], weights=self.weights[arcs])
+
+    def weight_of(self, amount: int) -> Weight:
+        """A sum of entries of `weights`, in the user's terms."""
+        return unscale(amount, self.unit)
+
+    def __repr__(self) -> str:
+        return f"<Graph: {self.num_nodes} nodes, {len(self.weights)} arcs>"

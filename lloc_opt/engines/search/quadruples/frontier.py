@@ -1,0 +1,103 @@
+"""The partial orders that may still beat the incumbent, least bound first."""
+
+import heapq
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from lloc_opt.engines.search.quadruples.farkas import farkas_gain
+from lloc_opt.engines.search.quadruples.pairing import Workspace, new_workspace, pairing_bound, words_for
+from lloc_opt.problem.arrays import Ints
+from lloc_opt.problem.net import Net
+from lloc_opt.runtime.jit import kernel
+
+_WORK_PER_BATCH = 5_000_000
+_LARGEST_BATCH = 32
+
+# Past this many waiting batches the search goes depth first, which needs no more memory.
+_MAX_BATCHES = 200_000
+
+
+@dataclass(order=True, slots=True)
+class Batch:
+    """Orders in which `num_unplaced` items in the middle may yet be in any order."""
+
+    least_bound: int
+    num_unplaced: int
+    orders: np.ndarray = field(compare=False)
+    bounds: Ints = field(compare=False)
+
+
+class Frontier:
+    """Items are placed at the left end and the right end in turn. `work` counts the bounds computed."""
+
+    def __init__(self, net: Net) -> None:
+        self._net = net
+        self._space = new_workspace(net.num_items, len(net))
+        work_per_order = net.num_items * len(net) * (10 + words_for(len(net)))
+        self._batch_size = max(1, min(_LARGEST_BATCH, _WORK_PER_BATCH // work_per_order))
+        root = Batch(0, net.num_items, np.arange(net.num_items, dtype=np.int8)[None], np.zeros(1, np.int64))
+        self._heap = [root]
+        self._stack: list[Batch] = []
+        self.work = 0
+
+    def __bool__(self) -> bool:
+        return bool(self._heap or self._stack)
+
+    @property
+    def least_bound(self) -> int:
+        return min(batch.least_bound for batch in self._heap[:1] + self._stack)
+
+    def pop(self) -> Batch:
+        return self._stack.pop() if self._stack else heapq.heappop(self._heap)
+
+    def expand(self, batch: Batch, cutoff: int) -> None:
+        """Place one more item in every way, and keep what stays under the cut-off."""
+        net, unplaced = self._net, batch.num_unplaced
+        orders = np.empty((len(batch.orders) * unplaced, net.num_items), np.int8)
+        bounds = np.empty(len(orders), np.int64)
+        count = _place_next(
+            net.rows, net.weights, batch.orders, batch.bounds, unplaced, cutoff, self._space, orders, bounds
+        )
+        self.work += len(orders)
+        best_first = np.argsort(bounds[:count], kind="stable")
+        for start in reversed(range(0, count, self._batch_size)):
+            chosen = best_first[start : start + self._batch_size]
+            child = Batch(int(bounds[chosen[0]]), unplaced - 1, orders[chosen], bounds[chosen])
+            if len(self._heap) < _MAX_BATCHES and not self._stack:
+                heapq.heappush(self._heap, child)
+            else:
+                self._stack.append(child)
+
+
+@kernel
+def _place_next(
+    rows: Ints,
+    weights: Ints,
+    parents: np.ndarray,
+    parent_bounds: Ints,
+    unplaced: int,
+    cutoff: int,
+    space: Workspace,
+    orders: np.ndarray,
+    bounds: Ints,
+) -> int:
+    size = parents.shape[1]
+    placed = size - unplaced
+    start, stop = (placed + 1) // 2, size - placed // 2
+    target, next_start, next_stop = (stop - 1, start, stop - 1) if placed % 2 else (start, start + 1, stop)
+    count = 0
+    for parent in range(len(parents)):
+        for source in range(start, stop if parent_bounds[parent] < cutoff else start):
+            order = orders[count]
+            for place in range(size):
+                order[place] = parents[parent, place]
+            order[source], order[target] = order[target], order[source]
+            if placed == 1 and order[0] > order[size - 1]:  # One of two mirror images is enough.
+                continue
+            bound = pairing_bound(rows, weights, order, next_start, next_stop, cutoff, space)
+            if placed and bound < cutoff:
+                bound += farkas_gain(order, next_start, next_stop, cutoff - bound, space)
+            bounds[count] = max(bound, parent_bounds[parent])
+            count += bound < cutoff
+    return count
