@@ -32,15 +32,12 @@ def feedback_arc_set(
     >>> result.order, result.arcs, result.weight, result.status
     (['a', 'b', 'c'], [('c', 'a')], 1, 'optimal')
     """
-    with Run(time_limit, seed, on_progress) as run:
+    with Run(time_limit, seed, on_progress, threads=None) as run:
         given = as_graph(graph, layout)
         file = None if certificate is None else CertificateFile(certificate, graph, given, run)
         best = Ordering(given.num_nodes, given.tails, given.heads, given.weights)
         run.standing = lambda: (given.weight_of(best.weight), given.weight_of(best.lower_bound))
-        try:
-            best.solve(run, record=file is not None)
-        except KeyboardInterrupt:
-            run.interrupt()
+        best.solve(run, record=file is not None)
         order, bound = best.order, best.lower_bound
         ranks = np.argsort(order)
         backward = ranks[given.tails] >= ranks[given.heads]
@@ -61,4 +58,3 @@ def feedback_arc_set(
             seconds=run.elapsed,
             notes=(*given.notes, *unwritten),
         )
-    raise KeyboardInterrupt  # Only a handler that is not ours can end the block early.

@@ -2,10 +2,8 @@
 
 import itertools
 import math
-from collections.abc import Callable, Hashable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Mapping
 from dataclasses import replace
-
-from joblib import Parallel, delayed
 
 from lloc_opt.api.solving import solve_in
 from lloc_opt.engines.base import Engine
@@ -15,6 +13,16 @@ from lloc_opt.problem.result import Result
 from lloc_opt.problem.weights import Weight
 from lloc_opt.runtime.errors import InputError
 from lloc_opt.runtime.run import Run
+from lloc_opt.runtime.tasks import map_in_time
+
+# Most small instances are proved in this time. Equal shares that are shorter would prove none.
+_SHORTEST_SHARE_SECONDS = 0.02
+
+# What it takes to answer for an instance that gets no time.
+_SECONDS_PER_ANSWER = 0.0004
+
+# Smaller solves spend their time in Python, where threads only hinder each other.
+_ITEMS_WORTH_THREADS = 10
 
 
 def solve_each(
@@ -27,12 +35,28 @@ def solve_each(
     """A result for every instance, even after Ctrl-C. `on_solved` is told how many have one so far."""
     results: dict[Hashable, Result] = {}
     waiting = list(instances)
+    worth_threads = any(instance.num_items >= _ITEMS_WORTH_THREADS for instance in instances.values())
+
+    def solve_one(name: Hashable, phase: Run) -> None:
+        started = run.elapsed
+        try:
+            result = solve_in(phase, instances[name], engine, order)
+        except InputError as error:
+            raise InputError(f"group {name!r}: {error}") from None
+        result = replace(result, seconds=run.elapsed - started)
+        results[name] = min(result, results.get(name, result), key=_shortfall)
+
+    def take_turn(name: Hashable, _: Run) -> None:
+        threads = max(1, run.threads // len(waiting))
+        solve_one(name, run.share(_fair_share(run, next(num_left)), threads))
+
     with run:
         while waiting:
-            share = _fair_share(run, len(waiting))
-            for name, result in _one_round({name: instances[name] for name in waiting}, engine, order, run):
-                results[name] = min(result, results.get(name, result), key=_shortfall)
-                on_solved(len(results))
+            share, num_left = _fair_share(run, len(waiting)), itertools.count(len(waiting), -1)
+            map_in_time(take_turn, waiting, run, worth_threads, lambda _: on_solved(len(results)))
+            for name in waiting:
+                if name not in results:
+                    solve_one(name, run)
             # Easy instances leave time over. The others start again if that gives them clearly more.
             waiting = [name for name in waiting if results[name].stopped_by == "time_limit"]
             if waiting and _fair_share(run, len(waiting)) <= 1.5 * share:
@@ -42,31 +66,9 @@ def solve_each(
     return {name: results[name] for name in instances}
 
 
-def _one_round(
-    instances: Mapping[Hashable, Instance], engine: str | Engine, order: Order, run: Run
-) -> Iterator[tuple[Hashable, Result]]:
-    num_left = itertools.count(len(instances), -1)
-
-    def solve_one(name: Hashable) -> tuple[Hashable, Result]:
-        threads = max(1, run.threads // len(instances))
-        phase, started = run.share(_fair_share(run, next(num_left)), threads), run.elapsed
-        try:
-            result = solve_in(phase, instances[name], engine, order)
-        except InputError as error:
-            raise InputError(f"group {name!r}: {error}") from None
-        return name, replace(result, seconds=run.elapsed - started)
-
-    # Threads share the clock and the interrupt, and the kernels release the GIL.
-    parallel = Parallel(run.threads, require="sharedmem", return_as="generator_unordered")
-    try:
-        yield from parallel(delayed(solve_one)(name) for name in instances)
-    except BaseException:
-        run.interrupt()
-        raise
-
-
 def _fair_share(run: Run, num_left: int) -> float:
-    return run.remaining / math.ceil(num_left / run.threads)
+    spare = max(0.0, run.remaining - num_left * _SECONDS_PER_ANSWER)
+    return min(spare, max(spare / math.ceil(num_left / run.threads), _SHORTEST_SHARE_SECONDS))
 
 
 def _shortfall(result: Result) -> tuple[Weight, Weight]:

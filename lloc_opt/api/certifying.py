@@ -21,9 +21,6 @@ from lloc_opt.problem.result import describe_stop
 from lloc_opt.runtime.errors import InputError
 from lloc_opt.runtime.run import Run, Stopped
 
-# A proof that came just in time is still written, if that takes no longer than this.
-_GRACE_SECONDS = 0.2
-
 _encode = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 
 
@@ -41,7 +38,7 @@ class CertificateFile:
         require_writable(path, source if isinstance(source, str | os.PathLike) else None)
         _require_distinct_names(data.labels)
         self._path, self._subject, self._run = path, subject_of(data), run
-        self._grace_ends = 0.0
+        self._poll = run.with_grace().check  # A proof that came just in time is still written.
 
     def write_optimum(
         self, value: int, positions: Positions, order: Ints | None, groups: list[tuple[Ints, Incumbent]]
@@ -82,7 +79,6 @@ class CertificateFile:
         return [f"No certificate was written: {reason}.{earlier}"]
 
     def _write(self, records: Iterable[Record]) -> list[str]:
-        self._grace_ends = self._run.elapsed + _GRACE_SECONDS
         size = 0
         try:
             with whole_file(self._path, binary=True) as file:
@@ -98,10 +94,6 @@ class CertificateFile:
         except _TooLarge:
             return self.left_out("the proof is too large")
         return []
-
-    def _poll(self) -> None:
-        if self._run.elapsed > self._grace_ends:
-            self._run.check()
 
 
 def _require_distinct_names(labels: Sequence[Hashable]) -> None:

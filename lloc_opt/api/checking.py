@@ -61,7 +61,6 @@ def check(
             notes=(*_notes(instance, positions, fixed_order), *unwritten),
             seconds=run.elapsed,
         )
-    raise KeyboardInterrupt  # Only a handler that is not ours can end the block early.
 
 
 def _answer(

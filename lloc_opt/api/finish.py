@@ -14,19 +14,13 @@ from lloc_opt.problem.orders import natural_order
 from lloc_opt.problem.placement import break_ties, has_ties, to_unit_interval
 from lloc_opt.runtime.run import Run
 
-# An answer that was cut short is worth centring too, so that may start this long after the run has ended.
-_GRACE_SECONDS = 0.1
-
 
 def final_positions(
     instance: Instance, groups: list[tuple[Ints, Incumbent]], order: Ints | None, run: Run
 ) -> Positions:
     """By item, without ties. Of two mirror images, the one with the lower label at its left end."""
-    placements, grace = [], None
-    for items, best in reversed(groups):
-        if grace is None and not run.remaining:
-            grace = Run(_GRACE_SECONDS)
-        placements.append((items, centred(best.net, best.positions, grace or run)))
+    grace = run.with_grace()  # An answer that was cut short is worth centring too, the largest group first.
+    placements = [(items, centred(best.net, best.positions, grace)) for items, best in reversed(groups)]
     positions = side_by_side(placements[::-1])
     ranks = np.arange(instance.num_items) if order is None else np.argsort(order)
     # Rows that netting cancelled count too: a tie would violate both of their sides.

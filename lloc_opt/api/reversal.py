@@ -23,7 +23,6 @@ _MOST_LEFT = 0.75
 # The look takes a tenth of a second or less, and it is wanted most where the proof ran out of time.
 _MAX_ITEMS, _MAX_ROWS = 1000, 200_000
 _ROWS_ANNEALED, _ROWS_AT_FULL_EFFORT = 10_000, 2500
-_GRACE_SECONDS = 0.2
 
 
 def reversed_net(net: Net) -> Net:
@@ -46,7 +45,9 @@ def describe_reversal(instance: Instance, violated: int, when_reversed: int) -> 
 
 
 def reversed_note(instance: Instance, positions: Positions, order: Ints | None, run: Run) -> str | None:
-    if instance.num_items > _MAX_ITEMS or len(instance) > _MAX_ROWS:
+    run = run.with_grace().share(threads=1)
+    run.seed, run.standing = 0, None
+    if instance.num_items > _MAX_ITEMS or len(instance) > _MAX_ROWS or not run.remaining:
         return None
     violated = violated_weight(instance.rows, instance.weights, positions)
     if violated < _SUSPECT_SHARE * instance.weights.sum():
@@ -69,5 +70,5 @@ def _quick_fit(net: Net, run: Run) -> int:
     stride = len(net) // _ROWS_ANNEALED + 1
     best = Incumbent(replace(net, rows=net.rows[::stride].copy(), weights=net.weights[::stride].copy()))
     with suppress(Stopped):
-        anneal(best, Run(run.remaining + _GRACE_SECONDS), min(1.0, _ROWS_AT_FULL_EFFORT / len(best.net)))
+        anneal(best, run, min(1.0, _ROWS_AT_FULL_EFFORT / len(best.net)))
     return violated_weight(net.rows, net.weights, best.positions)

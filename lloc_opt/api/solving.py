@@ -1,6 +1,5 @@
 """`solve`."""
 
-import os
 from collections.abc import Callable, Iterable
 from typing import Any
 
@@ -21,9 +20,7 @@ from lloc_opt.problem.net import Net
 from lloc_opt.problem.orders import Order, resolve_order
 from lloc_opt.problem.result import Result
 from lloc_opt.runtime.errors import SolverError
-from lloc_opt.runtime.run import Progress, Run
-
-_MAX_DEFAULT_THREADS = 4
+from lloc_opt.runtime.run import Progress, Run, available_cores
 
 
 def solve(
@@ -47,17 +44,15 @@ def solve(
     >>> solve([("a", "b", "c"), ("b", "c", "a"), ("c", "a", "b")]).violated
     1
     """
-    run = Run(time_limit, seed, on_progress, default_threads() if threads is None else threads)
-    with run:
+    with Run(time_limit, seed, on_progress, threads) as run:
         instance, file = as_instance(data, weights), None
         if certificate is not None:
             file = CertificateFile(certificate, data, instance, run)
         return solve_in(run, instance, engine, order, file)
-    raise KeyboardInterrupt  # Only a handler that is not ours can end the block early.
 
 
 def default_threads() -> int:
-    return min(_MAX_DEFAULT_THREADS, os.cpu_count() or 1)
+    return available_cores()
 
 
 def solve_in(

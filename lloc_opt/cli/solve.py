@@ -37,9 +37,7 @@ _ENGINE_OF_OPTION = {"solver": "milp", "formulation": "milp", "margin": "milp", 
 )
 @time_limit_option
 @seed_option
-@click.option(
-    "--threads", type=click.IntRange(1, 1024), metavar="N", help="[default: up to 4; with --by, all cores]"
-)
+@click.option("--threads", type=click.IntRange(1, 1024), metavar="N", help="[default: all cores]")
 @json_option
 @click.option("--output", metavar="CSV", help="Write the position of each item.")
 @click.option("--plot", metavar="FILE", help="Draw the scale as .png, .pdf or .svg.")
@@ -123,11 +121,9 @@ def _solve_groups(
     seed: int,
     threads: int | None,
 ) -> dict[Hashable, Result]:
-    from joblib import cpu_count
-
     from lloc_opt.api.batches import solve_each
 
-    run = Run(clock.remaining, seed, threads=threads or cpu_count())
+    run = Run(clock.remaining, seed, threads=threads)
     with live_status(quiet_seconds=0) as show:  # The first group may take long, and says nothing till then.
 
         def on_solved(done: int) -> None:

@@ -7,9 +7,23 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.core import event
 from numba.extending import is_jitted
 
+from lloc_opt.runtime import clock
+
 Function = TypeVar("Function", bound=Callable[..., object])
+
+
+class _ClockStopper(event.Listener):
+    def on_start(self, _: event.Event) -> None:
+        clock.pause()
+
+    def on_end(self, _: event.Event) -> None:
+        clock.resume()
+
+
+event.register("numba:compile", _ClockStopper())
 
 
 def kernel(function: Function) -> Function:

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Hashable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -13,7 +14,7 @@ from lloc_opt.problem.instance import Instance
 from lloc_opt.problem.limits import require_at_most
 from lloc_opt.problem.orders import natural_order
 from lloc_opt.problem.weights import Weight
-from lloc_opt.runtime.run import Run, StopReason
+from lloc_opt.runtime.run import Run, Stopped, StopReason
 from lloc_opt.studies.descent import SURELY_LARGER, Loss, descend, start_at
 from lloc_opt.studies.study import require_count
 
@@ -59,7 +60,7 @@ def embed(data: Any, dimension: int, seed: int = 0, time_limit: float | None = 6
     loss = loss_of(instance.rows.compress(counted, axis=0), weights.astype(float), instance.num_items)
     points = np.random.default_rng(seed).standard_normal((instance.num_items, dimension))
     finished = False
-    with run:
+    with run, suppress(Stopped):
         minimise(loss, points, run)
         finished = True
     squares = np.zeros(len(loss.pairs))

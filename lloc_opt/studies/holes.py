@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
 from numbers import Real
@@ -11,7 +12,7 @@ import numpy as np
 from lloc_opt.backends.sat import SatSolver
 from lloc_opt.problem.arrays import Ints
 from lloc_opt.runtime.errors import InputError
-from lloc_opt.runtime.run import Progress, Run
+from lloc_opt.runtime.run import Progress, Run, Stopped
 from lloc_opt.studies.grid_model import GridModel
 from lloc_opt.studies.grid_result import GridResult
 from lloc_opt.studies.study import require_count
@@ -58,7 +59,7 @@ def smallest_hole(
     with SatSolver(run) as sat:
         search = _HoleSearch(sat, steps)
         run.standing = lambda: (_rounded_radius(search.hole, steps), _rounded_radius(search.bound, steps))
-        with run:
+        with run, suppress(Stopped):
             search.finish(GridModel(sat, (side, side), run, margin=Fraction(str(beta)) * steps))
     proved = search.bound >= search.hole
     return SmallestHole(

@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import combinations_with_replacement, product
 
@@ -9,7 +10,7 @@ import numpy as np
 
 from lloc_opt.backends.sat import SatSolver
 from lloc_opt.problem.arrays import Ints
-from lloc_opt.runtime.run import Progress, Run
+from lloc_opt.runtime.run import Progress, Run, Stopped
 from lloc_opt.studies.grid_model import GridModel
 from lloc_opt.studies.grid_result import GridResult
 from lloc_opt.studies.study import require_count
@@ -49,7 +50,7 @@ def largest_isosceles_free(
     shapes = [grid, (side, side - 1), (side - 1, side - 1), (side - 1, side)] if side > 2 else []
     searches = [(shape, (0, 1)) for shape in shapes[:3]] + [(shape, (0,)) for shape in shapes]
     guesses = deque(rectangles.improve(*search) for search in searches)
-    with run:
+    with run, suppress(Stopped):
         for _ in rectangles.prove_all():
             if guesses:
                 guess = guesses.popleft()

@@ -1,9 +1,8 @@
 """What the experiments share: seeded trials run in parallel, and the tables that come of them."""
 
-import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from itertools import product
+from itertools import product, takewhile
 from typing import Any
 
 import numpy as np
@@ -11,6 +10,7 @@ import numpy as np
 from lloc_opt.problem.arrays import Floats
 from lloc_opt.runtime.errors import InputError
 from lloc_opt.runtime.run import Run, StopReason
+from lloc_opt.runtime.tasks import map_in_time
 
 MAX_TRIALS = 100_000
 
@@ -46,30 +46,27 @@ class Batch:
         A trial's random numbers depend only on the seed, its setting and its repeat, so a run of some
         settings agrees with a run of all. Ctrl-C keeps the repeats that every setting has finished.
         """
-        from joblib import Parallel, delayed
-
         require_count(repeats, "the number of trials", 1, MAX_TRIALS)
         if not settings:
             raise InputError("there is nothing to run: a list of sizes or dimensions is empty")
-        run = Run(seed=self.seed, threads=(os.cpu_count() or 1) if self.jobs is None else self.jobs)
+        tasks = list(product(range(repeats), settings))
 
-        def seeded(repeat: int, setting: Setting) -> Any:
-            run.check()
+        def seeded(task: tuple[int, Setting], run: Run) -> Any:
+            repeat, setting = task
             return trial(*setting, np.random.default_rng([self.seed, repeat, *setting]), run)
 
-        results, total = [], repeats * len(settings)
-        with run:
-            # The kernels and HiGHS release the GIL.
-            parallel = Parallel(run.threads, backend="threading", return_as="generator")
-            for result in parallel(delayed(seeded)(*task) for task in product(range(repeats), settings)):
-                results.append(result)
-                if self.on_progress:
-                    self.on_progress(len(results), total)
+        def on_done(done: int) -> None:
+            if self.on_progress:
+                self.on_progress(done, len(tasks))
+
+        with Run(seed=self.seed, threads=self.jobs) as run:
+            outcomes = map_in_time(seeded, tasks, run, on_done=on_done)
+        results = [outcomes[task] for task in takewhile(outcomes.__contains__, tasks)]
         kept = len(results) - len(results) % len(settings)
         if not kept:
-            raise KeyboardInterrupt
+            raise KeyboardInterrupt  # There is nothing to keep.
         rows = {setting: np.array(results[k : kept : len(settings)]) for k, setting in enumerate(settings)}
-        return rows, run.stopped_by if kept < total else None
+        return rows, run.stopped_by if kept < len(tasks) else None
 
 
 DEFAULT_BATCH = Batch()

@@ -72,7 +72,7 @@ def test_a_stopped_run_says_so_and_leaves_an_earlier_file_alone(call, data, path
 
 
 def test_an_interrupt_while_writing_leaves_no_file(path, monkeypatch):
-    monkeypatch.setattr(certifying, "_GRACE_SECONDS", -1)
+    monkeypatch.setattr("lloc_opt.runtime.run._GRACE_SECONDS", 0)
     run = Run()
     file = certifying.CertificateFile(path, None, INSTANCE, run)
     run.interrupt()

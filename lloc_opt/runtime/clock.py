@@ -1,0 +1,31 @@
+"""The clock that time limits are set by. It stands still while a kernel is being compiled."""
+
+import threading
+import time
+
+_lock = threading.Lock()
+_pauses = 0
+
+# The seconds skipped so far, and the reading if the clock stands still. As one tuple they need no lock.
+_state: tuple[float, float | None] = 0.0, None
+
+
+def now() -> float:
+    skipped, reading = _state
+    return time.monotonic() - skipped if reading is None else reading
+
+
+def pause() -> None:
+    """Pauses nest."""
+    global _pauses, _state
+    with _lock:
+        _pauses += 1
+        _state = _state[0], now()
+
+
+def resume() -> None:
+    global _pauses, _state
+    with _lock:
+        _pauses -= 1
+        if not _pauses:
+            _state = time.monotonic() - now(), None
