@@ -51,6 +51,13 @@ def unscale(amount: int, unit: Fraction) -> Weight:
     return int(amount) * (unit.numerator if unit.denominator == 1 else unit)
 
 
+def sums_by(group: Ints, weights: np.ndarray, num_groups: int) -> np.ndarray:
+    """The total weight of each group, exactly, in int64 or in Python's integers as the weights are."""
+    sums = np.zeros(num_groups, weights.dtype)
+    np.add.at(sums, group, weights)
+    return sums
+
+
 def _are_small_integers(values: np.ndarray) -> bool:
     if values.dtype.kind not in "biuf" or values.ndim != 1 or not (values >= 0).all():
         return False
