@@ -8,6 +8,7 @@ import numpy as np
 
 from lloc_opt.arc_set.adjacency import grouped, strong_components
 from lloc_opt.problem.arrays import Bools, Ints
+from lloc_opt.problem.weights import sums_by
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,7 +23,7 @@ class Network:
         """Add up parallel arcs and cancel opposite ones. Also returns the weight that every order pays."""
         keys = np.minimum(tails, heads) * num_nodes + np.maximum(tails, heads)
         pairs, pair_of_arc = np.unique(keys, return_inverse=True)
-        balance = np.bincount(pair_of_arc, weights * np.sign(heads - tails), len(pairs)).astype(np.int64)
+        balance = sums_by(pair_of_arc, weights * np.sign(heads - tails), len(pairs))
         pairs, balance = pairs[balance != 0], balance[balance != 0]
         low, high = pairs // num_nodes, pairs % num_nodes
         network = cls(

@@ -8,6 +8,7 @@ import numpy as np
 from lloc_opt.problem.arrays import Bools, Ints, Positions
 from lloc_opt.problem.instance import Instance
 from lloc_opt.problem.net import Net, degenerate_rows
+from lloc_opt.problem.weights import sums_by
 from lloc_opt.runtime.errors import InputError
 
 # Stands in for "strictly less" where the user asks for no margin.
@@ -35,7 +36,7 @@ def rows_to_model(instance: Instance, order: Ints | None, margin: float | None) 
         rows = np.sort(instance.rows[kept].reshape(-1, 2), axis=1)
         pairs, pair = np.unique(rows @ [instance.num_items, 1], return_inverse=True)
         _, first, group = np.unique(pair.reshape(-1, 2) @ [len(pairs), 1], True, True)
-        weights = np.bincount(group, instance.weights[kept], len(first)).astype(np.int64)
+        weights = sums_by(group, instance.weights[kept], len(first))
         net = Net(instance.num_items, instance.rows[kept][first], weights, int(instance.weights @ never))
     return net if order is None else net.in_order(order)
 

@@ -7,6 +7,7 @@ from typing import Self
 import numpy as np
 
 from lloc_opt.problem.arrays import Bools, Ints
+from lloc_opt.problem.weights import sums_by
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,8 +36,8 @@ class Net:
         question += np.maximum(near, far)
         _, first, group = np.unique(question, return_index=True, return_inverse=True)
         agrees = near == near[first][group]
-        votes_for = np.bincount(group, weights * agrees, len(first)).astype(np.int64)
-        votes_against = np.bincount(group, weights * ~agrees, len(first)).astype(np.int64)
+        votes_for = sums_by(group, weights * agrees, len(first))
+        votes_against = sums_by(group, weights * ~agrees, len(first))
         forced += int(np.minimum(votes_for, votes_against).sum())
         balance = votes_for - votes_against
         netted = np.where((balance > 0)[:, None], rows[first], rows[first][:, [2, 3, 0, 1]])[balance != 0]
