@@ -6,28 +6,43 @@ from typing import Any
 
 import numpy as np
 
+from lloc_opt.arc_set.graph import Graph
+from lloc_opt.arc_set.inputs import as_graph
+from lloc_opt.formats.graphs import read_graph
+from lloc_opt.formats.headers import known_layout
 from lloc_opt.formats.reading import read, read_answers
-from lloc_opt.formats.responses import from_responses
+from lloc_opt.formats.responses import from_counts, from_responses, tensor_entries
 from lloc_opt.formats.table import is_frame
 from lloc_opt.problem.instance import Instance
 from lloc_opt.runtime.errors import InputError
 
 
 def as_instance(data: Any, weights: Iterable[Any] | None = None) -> Instance:
-    """From an Instance, rows of labels, an array, a DataFrame, a path, or `(questions, responses)`."""
+    """From an Instance, rows, an array, a DataFrame, a path, a tensor or `(questions, responses)`."""
     if is_frame(data):
         return _from_frame(data, weights)
     if _is_questions_and_responses(data):
         instance = from_responses(*data)
-        if weights is not None and (instance.unit != 1 or (instance.weights != 1).any()):
-            raise InputError("the responses are counts, which are weights already")
+        if weights is not None and instance.counts is None and instance.total_weight != len(instance):
+            raise InputError("the responses are not whole counts, so they are weights already")
     elif isinstance(data, str | os.PathLike):
         instance = read(data)
     elif isinstance(data, Instance):
         instance = data
+    elif entries := tensor_entries(data):
+        instance = from_counts(*entries)
     else:
         return Instance.from_rows(data, weights)
     return instance if weights is None else instance.reweighted(weights)
+
+
+def graph_from(data: Any, layout: Any = None) -> Graph:
+    """As `as_graph`, and also from a path, a table of ranks, or a DataFrame of arcs under a known header."""
+    is_arcs = is_frame(data) and layout is None and known_layout(list(map(str, data.columns)), is_graph=True)
+    is_matrix = is_arcs and set(getattr(data, "index", ())) == set(data.columns)
+    if isinstance(data, str | os.PathLike) or layout == "ranks" or (is_arcs and not is_matrix):
+        return read_graph(data, layout)
+    return as_graph(data, layout)
 
 
 def _from_frame(frame: Any, weights: Iterable[Any] | None) -> Instance:

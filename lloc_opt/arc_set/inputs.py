@@ -10,14 +10,16 @@ from typing import Any, Literal
 import numpy as np
 
 from lloc_opt.arc_set.graph import Graph
+from lloc_opt.arc_set.rankings import graph_of_ranks
+from lloc_opt.problem.rankings import as_ranks
 from lloc_opt.runtime.errors import InputError
 
-Layout = Literal["matrix", "edges", "rankings"]
+Layout = Literal["matrix", "edges", "rankings", "ranks"]
 
 
 def as_graph(data: Any, layout: Layout | None = None) -> Graph:
     if layout not in (None, "matrix", "edges", "rankings"):
-        raise InputError(f"unknown layout {layout!r}; choose from matrix, edges, rankings")
+        raise InputError(f"unknown layout {layout!r}; choose from matrix, edges, rankings, ranks")
     if isinstance(data, Graph):
         return data
     if hasattr(data, "is_directed") and hasattr(data, "edges"):
@@ -59,7 +61,7 @@ def _from_rows(rows: list[Any], layout: Layout) -> Graph:
         return Graph.from_arcs(rows)
     if layout == "rankings":
         try:
-            return Graph.from_rankings(rows)
+            return graph_of_ranks(*as_ranks(map(_tiers, rows)))
         except TypeError:
             raise InputError("the items of a ranking must be hashable labels") from None
     for row in rows:
@@ -67,6 +69,11 @@ def _from_rows(rows: list[Any], layout: Layout) -> Graph:
     # As objects, so that one float does not round the integers beside it.
     cells = np.fromiter((cell for row in rows for cell in row), object, len(rows) ** 2)
     return Graph.from_matrix(cells.reshape(len(rows), len(rows)))
+
+
+def _tiers(ranking: Any) -> list[Any]:
+    """A set or a list holds tied items. A tuple is a label."""
+    return [tier if isinstance(tier, set | list) else [tier] for tier in ranking]
 
 
 def _from_mapping(arcs: Mapping[Any, Any]) -> Graph:

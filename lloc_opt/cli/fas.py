@@ -2,53 +2,66 @@
 
 import json
 import sys
+from dataclasses import replace
 
 import click
 
 import lloc_opt
+from lloc_opt.arc_set.graph import Graph
 from lloc_opt.arc_set.result import ArcSetResult
 from lloc_opt.cli.main import EXIT_INTERRUPTED
-from lloc_opt.cli.options import json_option, seed_option, time_limit_option
+from lloc_opt.cli.options import InputFile, graph_options, json_option, seed_option, time_limit_option
 from lloc_opt.cli.printing import printable, say, say_notes
 from lloc_opt.cli.progress import live_progress
-from lloc_opt.formats.graphs import LAYOUTS, read_graph
-from lloc_opt.formats.output import require_writable
+from lloc_opt.formats.output import require_writable, write_table
+from lloc_opt.problem.groups import group_of_items
 from lloc_opt.runtime.run import Run
 
 _MOST_NODES_SHOWN = 300
 _MOST_ARCS_SHOWN = 20
 
-layout_option = click.option(
-    "--layout", type=click.Choice(LAYOUTS), help="What FILE holds.  [default: told from its contents]"
-)
-
 
 @click.command()
-@click.argument("file")
-@layout_option
 @time_limit_option
 @seed_option
 @json_option
+@click.option("--output", metavar="CSV", help="Write the rank of each node.")
 @click.option("--certificate", metavar="FILE", help="Write a proof that 'lloc verify' checks.")
+@graph_options
 def fas(
-    file: str, layout: str | None, time_limit: float, seed: int, as_json: bool, certificate: str | None
+    file: InputFile,
+    layout: str | None,
+    time_limit: float,
+    seed: int,
+    as_json: bool,
+    output: str | None,
+    certificate: str | None,
 ) -> None:
     """Find a minimum feedback arc set or a Kemeny ranking, and prove it.
 
-    FILE, or - for standard input, holds an edge list (tail, head and perhaps a weight on each line), a square
-    matrix as in LOLIB, or rankings ("name: best ... worst" on each line).
+    FILE, or - for standard input, holds arcs (tail, head and perhaps a weight on each line; a table of
+    results; DIMACS), a square matrix as in LOLIB, or rankings ("name: best ... worst"; PrefLib; ranks).
     """
     clock = Run(time_limit)  # Reading counts against the limit.
-    require_writable(certificate, file)
-    graph = read_graph(file, layout)
+    require_writable(output, file.path)
+    require_writable(certificate, file.path, output)
+    graph = _with_note_on_groups(file.read_graph(layout))
     with live_progress() as show:
         result = lloc_opt.feedback_arc_set(graph, clock.remaining, seed, show, certificate=certificate)
     if as_json:
         say(json.dumps(result.to_json()))
     else:
         _show(result)
+    if output:
+        write_table(output, ["node", "rank"], ([node, rank] for rank, node in enumerate(result.order, 1)))
     if result.stopped_by == "interrupt":
         sys.exit(EXIT_INTERRUPTED)
+
+
+def _with_note_on_groups(graph: Graph) -> Graph:
+    num_groups = len(set(group_of_items(graph.num_nodes, graph.rows).tolist()))
+    note = f"The nodes fall into {num_groups:,} groups that no arc connects: their order is arbitrary."
+    return replace(graph, notes=(*graph.notes, note)) if num_groups > 1 else graph
 
 
 def _show(result: ArcSetResult) -> None:

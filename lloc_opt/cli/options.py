@@ -2,13 +2,15 @@
 
 import csv
 import functools
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from typing import Any
 
 import click
 
+from lloc_opt.arc_set.graph import Graph
 from lloc_opt.formats.cells import cleaned
+from lloc_opt.formats.graphs import LAYOUTS, read_graph
 from lloc_opt.formats.reading import Answers, read_answers
 from lloc_opt.problem.instance import Instance
 
@@ -54,20 +56,39 @@ order_option = click.option(
     help="The order of the items on the line.  [default: free; natural for MLDS files]",
 )
 
+
+def _column(help: str) -> dict[str, Any]:
+    return {"metavar": "COLUMN", "help": help}
+
+
+def _columns(help: str) -> dict[str, Any]:
+    return {"metavar": "A,B,...", "callback": _parse_columns, "help": help}
+
+
 # Keyed by the keyword of `read`.
 _READING_OPTIONS: dict[str, dict[str, Any]] = {
-    "columns": {
-        "metavar": "A,B,C[,D]",
-        "callback": _parse_columns,
-        "help": "The item columns: anchor, first, second; or the first pair, then the second. "
-        "Give numbers from 1 if there is no header. With no answer column, the first is the closer.",
-    },
-    "answer": {"metavar": "COLUMN", "help": "The column of answer codes, or 'none'."},
+    "columns": _columns(
+        "The item columns: anchor, first, second; two pairs; or a reference and its choices. "
+        "Give numbers from 1 if there is no header. With no answer column, the first is the closer."
+    ),
+    "answer": _column("The column of answer codes, or 'none'."),
     "first_closer": {"metavar": "CODE", "help": "The answer that says the first is the more alike."},
     "second_closer": {"metavar": "CODE", "help": "The answer that says the second is the more alike."},
+    "winner": _column("The column that names the item more like the anchor."),
+    "odd": _column("The column that names the odd one out of three."),
+    "central": _column("The column that names the most central of three."),
+    "chosen": _columns("The columns that name the items chosen as most like the reference."),
+    "ranked": _columns("The columns that name the items, most like the reference first."),
+    "index_from": {
+        "type": click.IntRange(0, 1),
+        "metavar": "0|1",
+        "help": "Answers number the choices from this.",
+    },
     "no_answer": {"metavar": "CODE", "multiple": True, "help": "An answer to skip, such as a time-out."},
-    "winner": {"metavar": "COLUMN", "help": "The column that names the item more like the anchor."},
-    "weight": {"metavar": "COLUMN", "help": "The column of weights, or 'none'.  [default: weight]"},
+    "count": _column("How many times the answer was given."),
+    "against": _column("With --count: how many times the opposite answer was given."),
+    "out_of": _column("With --count: how many times the question was answered."),
+    "weight": _column("How much the answer matters, or 'none'.  [default: weight]"),
     "where": {
         "metavar": "COLUMN=VALUE",
         "multiple": True,
@@ -75,9 +96,28 @@ _READING_OPTIONS: dict[str, dict[str, Any]] = {
         "help": "Read only these rows. May be repeated.",
     },
     "exact_labels": {"is_flag": True, "help": "Labels such as Tea and tea are different items."},
-    "sheet": {"metavar": "NAME", "help": "The sheet of a workbook."},
+    "sheet": {"metavar": "NAME", "help": "The sheet of a workbook, file of a zip or MATLAB variable."},
     "encoding": {"metavar": "NAME", "help": "The encoding of a text file.  [default: UTF-8]"},
 }
+_GRAPH_OPTIONS = {
+    **{
+        name: settings
+        for name, settings in _READING_OPTIONS.items()
+        if name not in ("odd", "central", "chosen", "ranked")
+    },
+    "columns": _columns(
+        "The tail and the head, or the columns of a ranking. Numbers from 1 if there is no header."
+    ),
+    "first_closer": {"metavar": "CODE", "help": "The answer that says the first has won."},
+    "second_closer": {"metavar": "CODE", "help": "The answer that says the second has won."},
+    "winner": _column("The column that names which of the two has won."),
+}
+
+layout_option = click.option(
+    "--layout",
+    type=click.Choice(LAYOUTS),
+    help="For a graph: what FILE holds.  [default: told from its contents]",
+)
 
 
 @dataclass(frozen=True)
@@ -93,20 +133,31 @@ class InputFile:
     def read_answers(self) -> Answers:
         return read_answers(self.path, **self.options)
 
+    def read_graph(self, layout: str | None, known_as: Collection[str] = ()) -> Graph:
+        return read_graph(self.path, layout, known_as=known_as, **self.options)
+
 
 def file_options(command: Callable[..., None]) -> Callable[..., None]:
     """Add FILE and the reading options. The command gets them as `file`, an InputFile."""
+    return _with_file(command, _READING_OPTIONS)
 
-    @functools.wraps(command)
-    def with_file(file: str, **given: Any) -> None:
-        options = {name: given.pop(name) for name in _READING_OPTIONS}
-        command(file=InputFile(file, options), **given)
 
-    for name, settings in reversed(_READING_OPTIONS.items()):
-        click.option(f"--{name.replace('_', '-')}", **settings)(with_file)
-    return click.argument("file")(with_file)
+def graph_options(command: Callable[..., None]) -> Callable[..., None]:
+    """As `file_options`, for a graph. The command gets `layout` too."""
+    return layout_option(_with_file(command, _GRAPH_OPTIONS))
 
 
 def input_options(command: Callable[..., None]) -> Callable[..., None]:
     """`file_options` and --order. The command gets `file`, and `order` as the library takes it."""
     return order_option(file_options(command))
+
+
+def _with_file(command: Callable[..., None], options: dict[str, dict[str, Any]]) -> Callable[..., None]:
+    @functools.wraps(command)
+    def with_file(file: str, **given: Any) -> None:
+        chosen = {name: given.pop(name) for name in options}
+        command(file=InputFile(file, chosen), **given)
+
+    for name, settings in reversed(options.items()):
+        click.option(f"--{name.replace('_', '-')}", **settings)(with_file)
+    return click.argument("file")(with_file)

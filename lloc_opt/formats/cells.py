@@ -2,8 +2,9 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from decimal import Decimal
+from itertools import islice
 from typing import Any
 
 _NUMBER = re.compile(r"[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([eE][+-]?[0-9]{1,4})?")
@@ -13,15 +14,15 @@ _FORMULA_STARTS = ("=", "+", "-", "@", "\t")
 _PADDING = " \t\r\n\0\xa0\u200b\u202f\u3000\ufeff"
 
 # How R, pandas, PsychoPy, SQL and spreadsheets write that there is no value.
-_MISSING_WORDS = frozenset(
-    ["", "-", "na", "nan", "n/a", "<na>", "none", "null", "[]", "#n/a", "#ref!", "#value!"]
-)
+_MISSING_WORDS = frozenset(["", "-", "na", "nan", "n/a", "<na>", "none", "null", "[]", "#n/a"])
+SPREADSHEET_ERRORS = frozenset(["#DIV/0!", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#SPILL!", "#VALUE!"])
 _TRUTH_VALUES = {"true": Decimal(1), "false": Decimal(0)}
 
 
 def cleaned(text: str) -> str:
     """The text without padding or formula guard, and with each accent spelt one way."""
-    return unicodedata.normalize("NFC", unguarded(text.strip(_PADDING)))
+    text = text.strip(_PADDING)
+    return text if text.isascii() and text[:1] != "'" else unicodedata.normalize("NFC", unguarded(text))
 
 
 def as_text(value: Any) -> str:
@@ -36,6 +37,10 @@ def is_number(text: str) -> bool:
 
 def looks_numeric(text: str) -> bool:
     return is_number(text) or _DECIMAL_COMMA.fullmatch(text) is not None
+
+
+def is_numbers(row: Sequence[str]) -> bool:
+    return any(map(looks_numeric, row)) and all(looks_numeric(cell) or looks_missing(cell) for cell in row)
 
 
 def is_thousands(text: str) -> bool:
@@ -70,7 +75,8 @@ def with_decimal_points(texts: list[str]) -> list[str]:
 
 def listing(values: Iterable[Any], limit: int = 12) -> str:
     """The first few values, for a message."""
-    shown = [repr(value if len(str(value)) <= 40 else f"{str(value)[:37]}...") for value in values]
+    first = islice(values, limit + 1)
+    shown = [repr(value if len(str(value)) <= 40 else f"{str(value)[:37]}...") for value in first]
     return ", ".join(shown[:limit] + ["..."] * (len(shown) > limit))
 
 

@@ -1,72 +1,118 @@
 """`read_graph`: tell an edge list, a matrix and rankings apart, or ask which it is."""
 
+from collections.abc import Collection
+from functools import partial
+from itertools import islice
+from typing import Any
+
 from lloc_opt.arc_set.graph import Graph
-from lloc_opt.formats.cells import looks_numeric
-from lloc_opt.formats.edge_lists import named_ends, read_edge_list
-from lloc_opt.formats.grids import Grid, Row, grids_of
+from lloc_opt.formats.cells import cleaned, is_numbers, listing, looks_numeric
+from lloc_opt.formats.edge_lists import DIMACS_PROBLEM, read_dimacs, read_edge_list
+from lloc_opt.formats.file_table import FileTable
+from lloc_opt.formats.frame_table import FrameTable
+from lloc_opt.formats.grids import COMMENT_MARKS, Grid, Row
+from lloc_opt.formats.headers import is_header
+from lloc_opt.formats.layout import Layout
 from lloc_opt.formats.matrices import has_names, is_size, read_matrix
-from lloc_opt.formats.rankings import has_named_lines, read_rankings
-from lloc_opt.formats.table import is_comment
-from lloc_opt.formats.text import FilePath, decode, name_of, read_bytes
+from lloc_opt.formats.rank_tables import read_rank_table
+from lloc_opt.formats.rankings import looks_like_rankings, read_ranking_lines
+from lloc_opt.formats.sources import is_path, read_grids, table_in, under_header
+from lloc_opt.formats.table import Table
 from lloc_opt.runtime.errors import InputError
 
-LAYOUTS = ("edges", "lolib", "matrix", "rankings")
+LAYOUTS = ("edges", "lolib", "matrix", "rankings", "ranks")
 
 
-def read_graph(path: FilePath, layout: str | None = None) -> Graph:
-    """Read a file, or standard input for "-". Without a `layout`, the contents must leave no doubt."""
+def read_graph(
+    path: Any,
+    layout: str | None = None,
+    *,
+    sheet: str | None = None,
+    encoding: str | None = None,
+    known_as: Collection[str] = (),
+    **options: Any,
+) -> Graph:
+    """Read a file, standard input ("-"), a DataFrame or an array. The options are those of `read_answers`.
+
+    Without a `layout`, the contents must leave no doubt. `known_as` has the nodes of a stored certificate,
+    which may call the items of a PrefLib file by their numbers.
+    """
     if layout is not None and layout not in LAYOUTS:
         raise InputError(f"unknown layout {layout!r}; choose from {', '.join(LAYOUTS)}")
-    name = name_of(path)
-    text = decode(read_bytes(path), name)
-    if layout == "rankings" or (layout is None and has_named_lines(text)):
-        return read_rankings(text, name, allow_partial=layout is not None)
-    grid = _best_grid(grids_of(text.encode(errors="replace"), name, encoding="utf-8"))
-    rows = _data_rows(grid)
-    if layout == "edges" or not rows:
-        return read_edge_list(grid, rows, is_declared=True)
-    # LOLIB's own files have a title above the size.
-    start = next((place for place, row in list(rows.items())[:2] if is_size(row)), next(iter(rows)))
-    body = [row for place, row in rows.items() if place >= start]
-    named = len(body) > 1 and not all(map(looks_numeric, body[0])) and has_names(body[0], body[1])
-    if layout is None and not named and not _is_matrix(body, name):
-        return read_edge_list(grid, rows, is_declared=False)
-    return read_matrix(grid, start, named, keep_diagonal=layout == "matrix" or (named and layout is None))
+    given = Layout.of(options, is_graph=True)
+    if layout in ("lolib", "matrix") and (given.named or not is_path(path)):
+        raise InputError("a matrix is read whole, from a file, and takes no options for columns")
+    if is_path(path):
+        return _in_grids(read_grids(path, sheet, encoding), layout, given, known_as)
+    return _in_table(FrameTable(path), layout, given)
 
 
-def _data_rows(grid: Grid) -> dict[int, Row]:
-    rows = enumerate(grid.head)
-    return {
-        place: row for place, row in rows if row and row[0] != "%" and not is_comment(row, grid.separator)
-    }
+def _in_table(table: Table, layout: str | None, given: Layout) -> Graph:
+    if layout in ("rankings", "ranks"):
+        return read_rank_table(table, given, holds_ranks=layout == "ranks")
+    return read_edge_list(table, given, is_declared=layout is not None)
 
 
-def _best_grid(grids: list[Grid]) -> Grid:
-    """The first separator that splits most rows. The last is white space, which may mix tabs and spaces."""
-    if not all(
-        looks_numeric(cell) and "," not in cell for row in _data_rows(grids[-1]).values() for cell in row
+def _in_grids(grids: list[Grid], layout: str | None, given: Layout, known_as: Collection[str]) -> Graph:
+    lines = _first_lines(grids[0]) if grids[0].text or len(grids) == 1 else []
+    if (
+        layout in (None, "edges")
+        and lines
+        and (problem := DIMACS_PROBLEM.fullmatch(_after_comments(grids[0])))
     ):
-        for grid in grids:
-            rows = _data_rows(grid).values()
-            if 2 * sum(len(row) > 1 for row in rows) > len(rows):
-                return grid
-    return grids[-1]
+        return read_dimacs(grids[0], given, *map(int, problem.groups()))
+    is_plain = layout in (None, "edges") or bool(given.columns)
+    table = table_in(grids, partial(is_header, given) if is_plain else lambda _: False, 2)
+    if not (given.named or table.has_header):
+        if layout == "rankings" or (layout is None and looks_like_rankings(lines)):
+            return read_ranking_lines(table.grid, layout is not None, given.exact_labels, known_as)
+        if layout in (None, "lolib", "matrix") and (graph := _matrix_in(table, layout)):
+            return graph
+    if layout in ("rankings", "ranks") and not (given.columns or is_numbers(table.first_rows[0])):
+        table = under_header(table.grid, table.start)
+    return _in_table(table, layout, given)
 
 
-def _is_matrix(body: list[Row], name: str) -> bool:
-    first = body[0]
-    if named_ends(first):
-        return False
-    items = sorted(set(first))
-    if len(items) > 2 and len(body) > 1 and all(sorted(row) == items for row in body):
-        raise InputError(f"{name}: these lines may be rankings; give --layout rankings, edges or matrix")
-    if is_size(first):
-        return True
-    if not all(map(looks_numeric, first)):
-        return False
+def _first_lines(grid: Grid) -> list[str]:
+    lines = (line for line in map(cleaned, grid.lines()) if line and not line.startswith(COMMENT_MARKS))
+    return [line[:1000] for line in islice(lines, 20)]
+
+
+def _after_comments(grid: Grid) -> str:
+    """The first line that is no DIMACS comment."""
+    lines = (line for line in map(cleaned, grid.lines()) if line and not line.startswith(("c", "#")))
+    return next(lines, "")
+
+
+def _matrix_in(table: FileTable, layout: str | None) -> Graph | None:
+    grid = table.grid
+    # LOLIB's own files have a title above the size.
+    start = next((place for place, row in islice(grid.data_head.items(), 2) if is_size(row)), table.start)
+    above = [place for place in grid.data_head if place < start][-1:]
+    for first in (*above, start):
+        body = [row for place, row in grid.data_head.items() if place >= first]
+        if has_names(body):
+            return read_matrix(grid, first, True, keep_diagonal=layout != "lolib")
+    if layout is None and not _is_matrix(body, table):
+        return None
+    return read_matrix(grid, start, False, keep_diagonal=layout == "matrix")
+
+
+def _is_matrix(body: list[Row], table: Table) -> bool:
+    first, items = body[0], sorted(set(body[-1]))
+    if len(items) > 2 and len(body) > 1 and all(sorted(row) == items for row in body[1:]):
+        if sorted(first) == items:
+            raise table.error("these lines may be rankings; give --layout rankings, ranks, edges or matrix")
+        if len(first) == len(items) and len(body) > 2:
+            raise table.error(
+                f"give --layout ranks if {listing(first)} are items, each above its ranks; or --layout "
+                "rankings with --columns if these columns hold the items, best first"
+            )
+    if is_size(first) or not all(map(looks_numeric, first)):
+        return is_size(first)
     if len(body) in (2, 3) and all(len(row) == len(body) and all(map(looks_numeric, row)) for row in body):
-        raise InputError(
-            f"{name}: these may be {len(body)} arcs or a {len(body)} by {len(body)} matrix; "
-            "give --layout edges or --layout matrix"
+        size = len(body)
+        raise table.error(
+            f"these may be {size} arcs or a {size} by {size} matrix; give --layout edges or --layout matrix"
         )
     return len(first) > 3

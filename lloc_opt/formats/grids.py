@@ -1,53 +1,67 @@
 """A file's contents as rows of text, before anything is known about its header."""
 
+import codecs
 import csv
 import io
-import zipfile
+import json
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property, partial
-from itertools import chain, islice
+from itertools import islice
 from typing import Any
 
 import numpy as np
 
-from lloc_opt.formats.cells import as_text, cleaned, listing
+from lloc_opt.formats.cells import cleaned
 from lloc_opt.formats.text import decode
 from lloc_opt.problem.arrays import Ints
-from lloc_opt.problem.limits import MAX_FILE_BYTES, require_at_most
+from lloc_opt.problem.limits import MAX_FILE_BYTES
 from lloc_opt.runtime.errors import InputError
 
 Row = list[str]
 
+HEAD_ROWS = 200
+COMMENT_MARKS = ("#", "%", "```")
+_MOST_HEAD_LINES = 100_000
+_CHUNK_ROWS = 512
+
 # The rarer inside a cell, the earlier.
 _SEPARATORS = "\t;|, "
-_HEAD_ROWS = 200
-_CHUNK_ROWS = 512
-_WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-_ENCODING_ADVICE = "save it as CSV in UTF-8, or name its encoding, as in --encoding cp1252"
 
 
 @dataclass(frozen=True)
 class Grid:
-    """One way to read a file: a sheet, an array, or its text cut at one separator."""
+    """One way to read a file: a sheet, an array, or its text cut at one separator. It has `size` rows."""
 
     name: str
     rows: Callable[..., Any]
-    separator: str | None = None
+    size: int
     sheet: str | None = None
+    separator: str | None = None
+    text: Callable[[], Iterable[str]] | None = None
 
     @property
     def unit(self) -> str:
-        return "line" if self.separator else "row"
+        return "line" if self.text else "row"
+
+    def lines(self) -> Iterable[str]:
+        """For formats that are no table. The cells of a sheet come with tabs between them."""
+        return self.text() if self.text else map("\t".join, self.rows())
 
     @cached_property
     def head(self) -> list[Row]:
-        """The first rows, cleaned and without their empty last cells."""
-        rows = [list(map(cleaned, row)) for row in islice(self.rows(), _HEAD_ROWS)]
-        for row in rows:
-            while row and not row[-1]:
-                row.pop()
+        """The first rows of data and all between them, cleaned and without their empty last cells."""
+        rows, num_data = [], 0
+        for cells in islice(self.rows(), _MOST_HEAD_LINES):
+            rows.append(row := trimmed(list(map(cleaned, cells))))
+            if (num_data := num_data + (bool(row) and not is_comment(row, self.separator))) == HEAD_ROWS:
+                break
         return rows
+
+    @cached_property
+    def data_head(self) -> dict[int, Row]:
+        """The rows of `head` that are neither empty nor comments, by their place."""
+        return {k: row for k, row in enumerate(self.head) if row and not is_comment(row, self.separator)}
 
     def chunks(self) -> Iterator[tuple[list[Row], Ints]]:
         """Some rows at a time, so that unused columns never fill the memory, with the line of each."""
@@ -72,70 +86,34 @@ class Grid:
             raise InputError(f"{self.name}, line {line + 1}: a quotation mark is not closed") from None
 
 
-def grids_of(data: bytes, name: str, sheet: str | None = None, encoding: str | None = None) -> list[Grid]:
-    """The contents, not the file's name, tell its kind."""
-    if data.startswith(_WORKBOOK_SIGNATURES):
-        return _sheets(data, name, sheet)
-    if sheet is not None:
-        raise InputError(f"{name}: --sheet is given, but this is not a workbook")
-    if data.startswith(np.lib.format.MAGIC_PREFIX):
-        return [_array(data, name)]
-    text = decode(data, name, encoding, _ENCODING_ADVICE).removeprefix("\ufeff").encode(errors="replace")
+def text_grids(data: bytes, name: str, encoding: str | None) -> list[Grid]:
+    def lines() -> Iterator[str]:
+        try:
+            yield from io.TextIOWrapper(io.BytesIO(data), encoding or json.detect_encoding(data))
+        except (LookupError, UnicodeError):
+            decode(data, name, encoding)  # Its refusal names the line.
+            raise InputError(f"{name}: this is not {encoding} text") from None
+
+    def rows(separator: str, strict: bool = False) -> Iterator[Row]:
+        has_tabs = separator == " " and b"\t" in data
+        text = (line.replace("\t", " ") for line in lines()) if has_tabs else lines()
+        return csv.reader(text, delimiter=separator, skipinitialspace=True, strict=strict)
+
+    data = data.removeprefix(codecs.BOM_UTF8)
+    size = data.count(b"\n") + (data[-1:] not in b"\n\0")
     csv.field_size_limit(max(csv.field_size_limit(), MAX_FILE_BYTES))  # Mouse tracks fill very long cells.
-    return [Grid(name, partial(_split, text, separator), separator) for separator in _SEPARATORS]
+    return [Grid(name, partial(rows, mark), size, separator=mark, text=lines) for mark in _SEPARATORS]
 
 
-def _split(text: bytes, separator: str, strict: bool = False) -> Iterator[Row]:
-    lines: Iterable[str] = io.TextIOWrapper(io.BytesIO(text), encoding="utf-8")
-    if separator == " " and b"\t" in text:
-        lines = (line.replace("\t", " ") for line in lines)
-    return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
+def is_comment(row: Row, separator: str | None) -> bool:
+    """A label may start with #, as colours do, so a full row is a comment only if a space follows it."""
+    if not row or not row[0].startswith(COMMENT_MARKS):
+        return False
+    rest = row[0].lstrip("#%")
+    return not any(row[1:]) or rest.startswith(" ") or (separator == " " and not rest)
 
 
-def _array(data: bytes, name: str) -> Grid:
-    try:
-        array = np.load(io.BytesIO(data), allow_pickle=False)
-    except Exception as error:  # numpy raises many kinds for a damaged header.
-        raise InputError(f"{name}: cannot read this array: {_first_line(error)}") from None
-    fields = array.dtype.names
-    if array.ndim != (1 if fields else 2) or not array.nbytes:
-        raise InputError(f"{name}: an array of shape {array.shape} is not a table of comparisons")
-    if array.dtype.kind == "S":
-        array = np.char.decode(array, errors="replace")
-    if array.dtype.kind == "f" and array.itemsize < 8:
-        array = array.astype(str).astype(float)  # Widening 0.1 from single precision would invent digits.
-
-    def rows() -> Iterator[Row]:
-        blocks = (array[start : start + _CHUNK_ROWS].tolist() for start in range(0, len(array), _CHUNK_ROWS))
-        return _texts(chain([fields] if fields else [], chain.from_iterable(blocks)))
-
-    return Grid(name, rows)
-
-
-def _sheets(data: bytes, name: str, wanted: str | None) -> list[Grid]:
-    from python_calamine import CalamineWorkbook
-
-    try:
-        if data.startswith(b"PK"):
-            unpacked = sum(member.file_size for member in zipfile.ZipFile(io.BytesIO(data)).infolist())
-            require_at_most(unpacked, MAX_FILE_BYTES, "unpacked bytes")
-        workbook = CalamineWorkbook.from_filelike(io.BytesIO(data))
-        titles = [title for title in workbook.sheet_names if wanted in (None, title)]
-        if not titles:
-            raise InputError(f"it has no sheet {wanted!r}, only {listing(workbook.sheet_names)}")
-        sheets = (workbook.get_sheet_by_name(title, load_merged_cells=False) for title in titles)
-        cells = [sheet.to_python(skip_empty_area=False) for sheet in sheets]
-    except Exception as error:  # zipfile and calamine raise many kinds for a damaged file.
-        raise InputError(f"{name}: cannot read this workbook: {_first_line(error)}") from None
-    return [
-        Grid(f"{name}, sheet {title!r}", partial(_texts, rows), sheet=title)
-        for title, rows in zip(titles, cells, strict=True)
-    ]
-
-
-def _texts(rows: Iterable[Iterable[Any]]) -> Iterator[Row]:
-    return (list(map(as_text, row)) for row in rows)
-
-
-def _first_line(error: Exception) -> str:
-    return str(error).partition("\n")[0]
+def trimmed(row: Row) -> Row:
+    while row and not cleaned(row[-1]):
+        row.pop()
+    return row

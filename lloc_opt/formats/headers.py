@@ -1,73 +1,135 @@
-"""Find where the table starts in a file, and which separator or sheet holds it."""
+"""The headers that need no options, and what to say where there is another or none."""
 
-from collections import Counter
-from collections.abc import Callable
+from dataclasses import replace
 
-from lloc_opt.formats.cells import listing, looks_missing, looks_numeric
-from lloc_opt.formats.grids import Grid, Row
-from lloc_opt.formats.table import FileTable, is_comment
-from lloc_opt.runtime.errors import InputError
+from lloc_opt.formats.cells import is_numbers, listing, looks_numeric, name_key
+from lloc_opt.formats.grids import Row
+from lloc_opt.formats.layout import CODES_ADVICE, Layout
+from lloc_opt.formats.table import Table
+
+# Names as `name_key` spells them. The first layout whose columns are all there is taken.
+_COMPARISONS = [
+    Layout(("anchor", "near", "far")),
+    Layout(("near1", "near2", "far1", "far2")),
+    Layout(("head", "winner", "loser")),
+    *(
+        Layout(columns, "answer", [answer], 1, 0, presumes_order=True)
+        for answer in ("resp", "response")
+        for columns in (("s1", "s2", "s3", "s4"), ("s2", "s1", "s3"))
+    ),
+    *(
+        Layout((f"{prefix}{centre}", f"{prefix}left", f"{prefix}right"), "winner", [winner])
+        for prefix in ("", "target", "index")
+        for centre in ("center", "centre")
+        for winner in ("answer", f"{prefix}winner", "indexwinner")
+    ),
+]
+_ARCS = [
+    Layout((tail + ending, head + ending))
+    for ending in ("", "name", "id", "node", "nodeid")
+    for tail, head in [
+        ("source", "target"),
+        ("from", "to"),
+        ("tail", "head"),
+        ("src", "dst"),
+        ("winner", "loser"),
+    ]
+]
+_WEIGHT_NAMES = ("weight", "weights")
+ARC_WEIGHT_NAMES = (*_WEIGHT_NAMES, "cost", "count", "value", "w")
+
+_COLUMNS_ADVICE = (
+    "name the columns of the anchor and the two other items with --columns A,B,C, and the answer with "
+    "--answer, --winner, --odd, --central, --chosen or --ranked unless the first is always the closer"
+)
 
 
-def table_under_header(grids: list[Grid], is_header: Callable[[Row], bool]) -> FileTable | None:
-    """The table under the first row that passes for a header, if any does."""
-    found = []
-    for grid in grids:
-        places = [place for place, row in enumerate(grid.head) if is_header(row)]
-        # A comment may describe the header, but numpy writes the header itself as a comment.
-        places.sort(key=lambda place: is_comment(grid.head[place], grid.separator))
-        found += [(grid, place) for place in places[:1]]
-    if not found:
-        return None
-    _require_one_sheet([grid for grid, _ in found])
-    grid, place = found[0]
-    header = grid.head[place]
-    if grid.separator == " " and header[0] == "#":
-        header = header[1:]
-    body = [row for row in grid.head[place + 1 :] if row]
-    return FileTable(grid, [""] * _has_row_names(header, body) + header, place + 1)
+def is_header(layout: Layout, row: Row) -> bool:
+    if layout.columns and not layout.is_numbered:
+        return set(map(name_key, layout.columns)) <= set(map(name_key, row))
+    return not layout.columns and known_layout(row, layout.is_graph) is not None
 
 
-def table_without_header(grids: list[Grid], name: str) -> tuple[FileTable, list[Row]]:
-    """The table with its columns numbered from 1, and its first rows."""
-    shapes = [_usual_width(grid) for grid in grids]
-    most = max((num_rows for _, num_rows in shapes), default=0)
-    if not most:
-        if not any(any(grid.head) for grid in grids):
-            raise InputError(f"{name}: there are no comparisons: the file is empty")
-        raise InputError(
-            f"{name}: there are no comparisons: they need at least three columns, such as anchor,near,far"
-        )
-    _require_one_sheet([grid for grid, (_, num_rows) in zip(grids, shapes, strict=True) if num_rows])
-    grid, width = next(
-        (grid, width) for grid, (width, num) in zip(grids, shapes, strict=True) if 2 * num > most
+def known_layout(header: Row, is_graph: bool = False) -> Layout | None:
+    names = set(map(name_key, header))
+    if "trial" not in names:  # Only MLDS in Python, which has this column too, is known to code it so.
+        names.discard("response")
+    layouts = _ARCS if is_graph else _COMPARISONS
+    return next((known for known in layouts if names >= {*known.columns, *known.answers}), None)
+
+
+def completed(layout: Layout, table: Table) -> Layout:
+    """The layout with what the header says wherever the user said nothing."""
+    if not table.has_header:
+        return _for_numbered_columns(layout, table)
+    known = known_layout(table.header, layout.is_graph)
+    if known and known.presumes_order and layout.question in (None, "answer"):
+        layout = replace(layout, presumes_order=not layout.columns or known.answers == ["resp"])
+    if not layout.columns:
+        if known is None:  # Only a DataFrame gets this far without a known header.
+            reader = "read_graph" if layout.is_graph else "read"
+            raise table.error(
+                f"the columns {listing(table.header)} are not known ones; say which hold the items with "
+                f"lloc_opt.{reader}(frame, columns=[...])"
+            )
+        layout = replace(layout, columns=known.columns)
+    is_open = not layout.question and "answer" not in layout.declined
+    if known and known.question and is_open and set(map(name_key, layout.columns)) == set(known.columns):
+        layout = _answered_like(layout, known, table)
+    if layout.weight is None and "weight" not in layout.declined and not (layout.is_graph and layout.count):
+        usual = ARC_WEIGHT_NAMES if layout.is_graph else _WEIGHT_NAMES
+        free = set(usual) - set(map(name_key, layout.named))
+        weights = [name for name in table.header if name_key(name) in free]
+        if len(weights) > 1:
+            raise table.error(f"choose among the columns {listing(weights)} with --weight")
+        layout = replace(layout, weight=weights[0] if weights else None)
+    return layout
+
+
+def _answered_like(layout: Layout, known: Layout, table: Table) -> Layout:
+    if layout.first_closer is not None or layout.second_closer is not None:
+        return replace(layout, question="answer", answers=known.answers)
+    if known.question == "answer" and list(map(name_key, layout.columns)) != list(known.columns):
+        raise table.error(f"with these --columns, {CODES_ADVICE}")
+    codes = {"first_closer": known.first_closer, "second_closer": known.second_closer}
+    presumes_order = known.presumes_order
+    return replace(
+        layout, question=known.question, answers=known.answers, presumes_order=presumes_order, **codes
     )
-    rows = [(place, row) for place, row in enumerate(grid.head) if not is_comment(row, grid.separator)]
-    start = next(place for place, row in rows if len(row) == width or (len(row) > 1 and is_numbers(row)))
-    body = [row for place, row in rows if place >= start and row]
-    return FileTable(grid, [str(place + 1) for place in range(width)], start), body
 
 
-def is_numbers(row: Row) -> bool:
-    return any(map(looks_numeric, row)) and all(looks_numeric(cell) or looks_missing(cell) for cell in row)
+def _for_numbered_columns(layout: Layout, table: Table) -> Layout:
+    if table.name == "array" and (layout.is_numbered or not layout.columns):
+        first = ["0"]  # An array has no header, whatever its first row holds.
+    else:
+        first = table.first_rows[0]
+    if layout.is_numbered:
+        if not is_numbers(first) and _starts_with_header(layout, table.first_rows):
+            raise table.error(f"it has the header {listing(first)}, so give --columns these names")
+        return layout
+    if layout.columns:
+        absent = [column for column in layout.columns if name_key(column) not in map(name_key, first)]
+        raise table.error(f"there is no column {listing(absent)} in the header {listing(first, 40)}")
+    if len(table.header) < 3:
+        raise table.error(
+            "there are no comparisons: they need at least three columns, such as anchor,near,far"
+        )
+    if not is_numbers(first):
+        raise table.error(
+            f"the first row, {listing(first, 40)}, is not a known header such as anchor,near,far; "
+            f"{_COLUMNS_ADVICE}. With no header, number them, as in --columns 1,2,3"
+        )
+    if len(table.header) > 3:
+        raise table.error(
+            f"there are {len(table.header)} columns and no header; say what they are, as in --columns "
+            "1,2,3,4 for quadruples, or --columns 1,2,3 with --answer 4, --odd 4, --count 4 or --weight 4"
+        )
+    return replace(layout, columns=table.header)
 
 
-def _usual_width(grid: Grid) -> tuple[int, int]:
-    """The commonest number of cells in the first rows that could be comparisons, and how many have it."""
-    widths = Counter(len(row) for row in grid.head if len(row) >= 3 and not is_comment(row, grid.separator))
-    return widths.most_common(1)[0] if widths else (0, 0)
-
-
-def _has_row_names(header: Row, body: list[Row]) -> bool:
-    """R's write.table starts each row with its number, and gives that column no name in the header."""
-    if sum(len(row) == len(header) + 1 for row in body) <= max(1, len(body) // 2):
-        return False
-    numbers = [int(row[0]) for row in body if row[0].isdecimal() and len(row[0]) < 12]
-    # Else the cell too many may as well be a weight at the end.
-    return len(set(numbers)) == len(body) and (len(body) >= 20 or numbers == list(range(1, len(body) + 1)))
-
-
-def _require_one_sheet(grids: list[Grid]) -> None:
-    if len(grids) > 1 and grids[0].sheet is not None:
-        others = listing(grid.sheet for grid in grids[1:])
-        raise InputError(f"{grids[0].name}: there are tables on {others} too; choose one with --sheet")
+def _starts_with_header(layout: Layout, rows: list[Row]) -> bool:
+    """Whether the first row has known names, or has words where the others have numbers."""
+    items = [[cell for place, cell in enumerate(row) if str(place + 1) in layout.columns] for row in rows]
+    words_over_numbers = len(rows) > 1 and all(map(is_numbers, items[1:]))
+    is_known = known_layout(rows[0], layout.is_graph) is not None
+    return is_known or (words_over_numbers and not any(map(looks_numeric, items[0])))

@@ -5,9 +5,9 @@ from dataclasses import replace
 import numpy as np
 
 from lloc_opt.arc_set.graph import Graph
-from lloc_opt.formats.cells import cleaned, looks_numeric
-from lloc_opt.formats.grids import Grid, Row
-from lloc_opt.formats.table import Column, is_comment
+from lloc_opt.formats.cells import cleaned, looks_missing, looks_numeric
+from lloc_opt.formats.grids import Grid, Row, is_comment, trimmed
+from lloc_opt.formats.table import Column
 from lloc_opt.formats.weights import weights_in
 from lloc_opt.runtime.errors import InputError
 
@@ -16,12 +16,17 @@ def is_size(row: Row) -> bool:
     return len(row) == 1 and row[0].isdecimal() and len(row[0]) < 10
 
 
-def has_names(first: Row, second: Row) -> bool:
-    """Whether the first row names the columns, and the second starts with the first of those names."""
-    size = len(second) - 1
-    has_corner = len(first) == size + 1 and (not first[0] or size > 2)
-    fits = size > 1 and (has_corner or len(first) == size > 2)
-    return fits and first[-size] == second[0] and all(map(looks_numeric, second[1:]))
+def has_names(rows: list[Row]) -> bool:
+    """Whether the first row names the columns, and the next ones start with those names."""
+    header, starts = rows[0], [row[0] for row in rows[1:]]
+    names = header[1:] if not header[0] or header[1:2] == starts[:1] else header
+    is_numeric = all(looks_numeric(cell) or looks_missing(cell) for row in rows[1:2] for cell in row[1:])
+    if all(map(looks_numeric, header)) or not starts or not is_numeric:
+        return False
+    is_wide = max(map(len, rows[1:])) in (len(names), len(names) + 1) or not header[0]
+    return (
+        len(names) > 1 + bool(header[0]) and is_wide and (names[0] == starts[0] or set(names) == set(starts))
+    )
 
 
 def read_matrix(grid: Grid, start: int, named: bool, keep_diagonal: bool) -> Graph:
@@ -30,17 +35,20 @@ def read_matrix(grid: Grid, start: int, named: bool, keep_diagonal: bool) -> Gra
     parts, lines, names = [], [], []
     size, labels = None, None
     for place, raw in enumerate(grid.rows()):
-        row = list(raw)
-        while row and not cleaned(row[-1]):
-            row.pop()
+        row = trimmed(list(raw))
         if place < start or not row or is_comment(row, grid.separator):
             continue
         if place == start and named:
             labels = list(map(cleaned, row))
+            starts = [cells[0] for later, cells in grid.data_head.items() if later > start]
+            labels = labels[labels[0] not in starts :]
         elif place == start and is_size(list(map(cleaned, row))):
             size = int(cleaned(row[0]))
         else:
             names.append(cleaned(row.pop(0)) if named else "")
+            if labels is not None:  # Pivot tables and crosstables leave a cell empty where there is no arc.
+                row = ["0" if looks_missing(cell.strip()) else cell for cell in row]
+                row += ["0"] * (len(labels) - len(row))
             parts.append(np.array([index.setdefault(cell, len(index)) for cell in row], np.int64))
             lines.append(place + 1)
     codes = np.concatenate([np.empty(0, np.int64), *parts])
@@ -52,7 +60,7 @@ def read_matrix(grid: Grid, start: int, named: bool, keep_diagonal: bool) -> Gra
                 raise InputError(f"{grid.name}, {grid.unit} {line}: {cause}")
     elif len(codes) != size**2:
         raise InputError(f"{grid.name}: a matrix of size {size} has {size**2:,} numbers, not {len(codes):,}")
-    if labels is not None and (labels[-size:] != names or len(set(names)) < size):
+    if labels is not None and (labels != names or len(set(names)) < size):
         raise InputError(f"{grid.name}: the rows and the columns need the same distinct names, in one order")
     column = Column(list(map(cleaned, index)), codes)
     cells = np.flatnonzero(column.test(lambda cell: cell != "0"))

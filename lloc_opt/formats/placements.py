@@ -1,18 +1,19 @@
 """Write placements as CSV, and read them back from that or from JSON."""
 
-import json
 import math
 from collections.abc import Hashable, Mapping
 from typing import Any
 
+import numpy as np
+
 from lloc_opt.formats.cells import is_number, looks_numeric, name_key, with_decimal_points
-from lloc_opt.formats.grids import Grid, Row, grids_of
-from lloc_opt.formats.headers import table_under_header
+from lloc_opt.formats.containers import grids_of, unpacked
 from lloc_opt.formats.output import write_table
-from lloc_opt.formats.table import FileTable, Table, places_named
+from lloc_opt.formats.records import parse_json
+from lloc_opt.formats.sources import table_in
+from lloc_opt.formats.table import Table, places_named
 from lloc_opt.formats.text import FilePath, decode, name_of, read_bytes
 from lloc_opt.problem.result import Result, plain_number
-from lloc_opt.runtime.errors import InputError
 
 Placement = dict[Hashable, Any]
 
@@ -41,48 +42,40 @@ def write_placements(path: FilePath, results: Mapping[Hashable, Result]) -> None
 
 def read_placements(path: FilePath) -> dict[str, Placement]:
     """The position of each item, by group. A file of one placement has the one group ""."""
-    data, name = read_bytes(path), name_of(path)
+    data, name, _ = unpacked(read_bytes(path), name_of(path))
     if data.lstrip(b"\xef\xbb\xbf\xff\xfe\0 \t\r\n").startswith(b"{"):
-        return _from_json(decode(data, name), name)
-    return _from_table(_find_table(grids_of(data, name), name))
+        document = parse_json(decode(data, name), name)
+        if isinstance(document, dict):
+            return _from_json(document)
+    table = table_in(grids_of(data, name), lambda row: {"item", "position"} <= set(map(name_key, row)), 2)
+    return _from_table(table)
 
 
 def _rows(result: Result) -> list[list[Any]]:
     return [[label, result.positions[label], exact] for label, exact in result.exact_positions.items()]
 
 
-def _from_json(text: str, name: str) -> dict[str, Placement]:
-    try:
-        document = json.loads(text, parse_float=str, parse_int=str)
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"{name}: this is not valid JSON: {error}") from None
+def _from_json(document: dict[str, Any]) -> dict[str, Placement]:
     groups = document["groups"] if isinstance(document.get("groups"), dict) else {_NO_GROUP: document}
     placements = {}
     for group, result in groups.items():
-        fields = result.items() if isinstance(result, dict) else []
+        fields: Any = result.items() if isinstance(result, dict) else []
         parts = {field: part for field, part in fields if isinstance(part, dict)}
         exact = parts.get("exact_positions", {})
         placements[group] = _most_exact(parts.get("positions") or exact or dict(fields), exact)
     return placements
 
 
-def _find_table(grids: list[Grid], name: str) -> Table:
-    if table := table_under_header(grids, lambda row: {"item", "position"} <= set(map(name_key, row))):
-        return table
-    for grid in grids:
-        if start := [place for place, row in enumerate(grid.head) if _is_item_and_position(row)]:
-            return FileTable(grid, _COLUMNS[:2], start[0])
-    raise InputError(f"{name}: there are no positions: they need the two columns item,position")
-
-
-def _is_item_and_position(row: Row) -> bool:
-    return len(row) == 2 and looks_numeric(row[1])
-
-
 def _from_table(table: Table) -> dict[str, Placement]:
-    present = [name for name in _GROUP_COLUMNS[:4] if places_named(table.header, name)]
-    read, lines = table.read([table.place_of(name) for name in present])
-    columns = {name: column.to_list() for name, column in zip(present, read, strict=True)}
+    names = {name: name for name in _GROUP_COLUMNS[:4] if places_named(table.header, name)}
+    if not table.has_header:
+        if len(table.header) != 2 or not any(looks_numeric(row[-1]) for row in table.first_rows):
+            raise table.error("there are no positions: they need the two columns item,position")
+        names = {"item": "1", "position": "2"}
+    rows = table.rows(names.values())
+    if not table.has_header and not looks_numeric(rows["2"][0]):  # A header in other words.
+        rows = rows.select(np.arange(1, len(rows)))
+    columns, lines = {name: rows[column].to_list() for name, column in names.items()}, rows.lines
     groups, exacts = (columns.get(name, [_NO_GROUP] * len(lines)) for name in ("group", "exact_position"))
     items, positions = (with_decimal_points(columns[name]) for name in ("item", "position"))
     placements: dict[str, tuple[Placement, Placement]] = {}

@@ -1,21 +1,25 @@
-"""Read comparisons from a file or a DataFrame."""
+"""Read comparisons from a file, a DataFrame or an array."""
 
-import os
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Hashable
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-from lloc_opt.formats.comparisons import comparisons_in, renumbered
-from lloc_opt.formats.grids import grids_of
+from lloc_opt.formats.comparisons import comparisons_in
+from lloc_opt.formats.headers import completed, is_header
+from lloc_opt.formats.labels import by_appearance
 from lloc_opt.formats.layout import Layout
-from lloc_opt.formats.table import Column, FrameTable, Table, is_frame
-from lloc_opt.formats.text import name_of, read_bytes
+from lloc_opt.formats.sources import is_path, read_table
+from lloc_opt.formats.table import Column, Table
+from lloc_opt.formats.weights import weights_in
 from lloc_opt.problem.arrays import Ints
 from lloc_opt.problem.instance import Instance
 from lloc_opt.problem.orders import natural_order
-from lloc_opt.runtime.errors import InputError
+
+_MLDS_NOTE = "This is an MLDS file: its design presumes the stimulus order, so natural order is the default."
+_ASSUMED_NOTE = "There is no header, so the columns were read as anchor, near, far."
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,8 +50,8 @@ class Answers:
         members = np.split(np.argsort(group, kind="stable"), np.bincount(group).cumsum()[:-1])
         parts = {}
         for value, rows in zip(rank, members, strict=True):
-            part = renumbered(whole.rows[rows], whole.labels)
-            parts[value] = replace(whole, labels=part.labels, rows=part.rows, weights=whole.weights[rows])
+            labels, items = by_appearance(whole.labels, whole.rows[rows])
+            parts[value] = replace(whole.select(rows), labels=labels, rows=items)
         return parts
 
     def _column(self, name: str) -> Column:
@@ -55,64 +59,51 @@ class Answers:
 
 
 def read(source: Any, **options: Any) -> Instance:
-    """The comparisons in a CSV, TSV, Excel or .npy file, on standard input ("-"), or in a DataFrame.
+    """The comparisons in a file, on standard input ("-"), in a DataFrame or in an array.
 
     Known headers need no options; `read_answers` lists them. Labels from a file are text.
 
     >>> read("instances/drinks.csv")
     <Instance: 8 items, 168 triplets>
+    >>> read([["tea", "coffee", "gin", "gin"]], columns=[1, 2, 3], odd=4).label_rows()
+    [('tea', 'coffee', 'gin'), ('coffee', 'tea', 'gin')]
     """
     return read_answers(source, **options).instance
 
 
 def read_answers(
-    source: Any,
-    *,
-    columns: Sequence[str | int] | None = None,
-    answer: str | int | None = None,
-    first_closer: Any = None,
-    second_closer: Any = None,
-    no_answer: Any = (),
-    winner: str | int | None = None,
-    weight: str | int | None = None,
-    where: Mapping[str, Any] | None = None,
-    exact_labels: bool = False,
-    sheet: str | None = None,
-    encoding: str | None = None,
+    source: Any, *, sheet: str | None = None, encoding: str | None = None, **options: Any
 ) -> Answers:
     """Like `read`, but keeps the table's other columns within reach.
 
-    `columns` are the anchor, a first and a second item; or a first and a second pair. They are names, or
-    numbers from 1 where there is no header. The first is the closer, unless column `answer` holds the codes
-    `first_closer` and `second_closer`, or column `winner` names the closer item. Codes in `no_answer` are
-    skipped. `where` maps columns to the value, or values, of the rows to read.
+    Columns are given by name, or by number from 1 where there is no header.
+
+    - `columns`: the anchor, a first and a second item; two pairs; or a reference and its choices.
+    - `answer`, `first_closer`, `second_closer`: a column of codes, and what they mean.
+    - `winner`, `odd`, `central`: the column that names the closer item, the odd one out, the most central.
+    - `chosen`, `ranked`: the columns that name the items most like the reference, in no order or best first.
+    - `index_from`: 0 or 1, if those columns number the items. `no_answer`: the answers to skip.
+    - `count`: how often the answer was given; `against`: the opposite one; `out_of`: either.
+    - `weight`: how much the answer matters.
+    - `where`: maps columns to the value, or values, of the rows to read.
+    - `exact_labels`: labels that look alike are different items.
     """
-    names = columns.split(",") if isinstance(columns, str) else [] if columns is None else columns
-    layout = Layout(
-        [str(name) for name in names],
-        _name(answer),
-        first_closer,
-        second_closer,
-        _name(winner),
-        _name(weight),
+    given = Layout.of(options)
+    table = read_table(source, partial(is_header, given), sheet, encoding, 3 if len(given.named) != 2 else 2)
+    layout = completed(given, table)
+    found = comparisons_in(table, layout)
+    with found.rows.located():
+        instance = Instance.from_indices(found.labels, found.items)
+        if layout.weight:
+            instance = instance.reweighted(weights_in(found.rows[layout.weight], table.separator))
+        if found.counts is not None:
+            instance = instance.repeated(found.counts)
+    is_assumed = is_path(source) and not (table.has_header or given.columns)
+    expands = layout.question in ("odd", "central", "chosen", "ranked")
+    instance = replace(
+        instance,
+        notes=(*[_MLDS_NOTE] * layout.presumes_order, *[_ASSUMED_NOTE] * is_assumed, *found.notes),
+        presumes_order=layout.presumes_order,
+        trials=np.unique(found.rows.indices, return_inverse=True)[1] if expands else None,
     )
-    table: Table
-    if is_frame(source):
-        table = FrameTable(source)
-        layout = layout.completed(table)
-    elif isinstance(source, str | os.PathLike):
-        name = name_of(source)
-        table, layout = layout.find_table(grids_of(read_bytes(source), name, sheet, encoding), name)
-    else:
-        raise InputError(f"expected a path or a DataFrame, not {type(source).__name__}")
-    wanted = {str(column): _one_or_many(values) for column, values in (where or {}).items()}
-    instance, table_rows, lines = comparisons_in(table, layout, wanted, _one_or_many(no_answer), exact_labels)
-    return Answers(instance, lines, table, table_rows)
-
-
-def _name(column: str | int | None) -> str | None:
-    return None if column is None else str(column)
-
-
-def _one_or_many(values: Any) -> list[Any]:
-    return list(values) if isinstance(values, Iterable) and not isinstance(values, str) else [values]
+    return Answers(instance, found.rows.lines, table, found.rows.indices)

@@ -1,24 +1,41 @@
-"""A column of weights, as numbers that `Instance` can scale."""
+"""Columns of weights and of counts."""
 
 from typing import Any
 
-from lloc_opt.formats.cells import is_thousands, looks_numeric, with_decimal_points
+from lloc_opt.formats.cells import code_key, is_thousands, looks_numeric, with_decimal_points
 from lloc_opt.formats.table import Column
+from lloc_opt.problem.arrays import Ints
 from lloc_opt.runtime.errors import InputError
+
+_MOST_ANSWERS = 2**40
 
 
 def weights_in(column: Column, separator: str | None) -> list[Any]:
-    def refusal(value: str, cause: str) -> InputError:
-        return InputError(cause, int(column.test(lambda cell: cell == value).argmax()))
+    """The weights as they were given, but for decimal commas."""
+    return Column(
+        list(map(_float_if_printed_as_one, _numbers(column, separator, "weight"))), column.codes
+    ).to_list()
 
+
+def counts_in(column: Column, separator: str | None) -> Ints:
+    numbers = list(map(code_key, _numbers(column, separator, "count")))
+    for value, number in zip(column.values, numbers, strict=True):
+        if isinstance(number, str) or not 0 <= number <= _MOST_ANSWERS or number % 1:
+            cause = f"count {value!r} is not a whole number from 0 to {_MOST_ANSWERS:,}"
+            raise InputError(f"{cause}; for a weight, use --weight", column.first_row_with(value))
+    return Column(numbers, column.codes).mapped(int)
+
+
+def _numbers(column: Column, separator: str | None, noun: str) -> list[Any]:
     values = column.values
     if "" in values:
-        raise refusal("", "the weight is missing")
+        raise InputError(f"the {noun} is missing", column.first_row_with(""))
     if all(isinstance(value, str) for value in values):
         values = with_decimal_points(values)
         if unclear := _unclear(values, column.values, separator):
-            raise refusal(unclear, f"weight {unclear!r} is ambiguous; write numbers as in 1250 and 1.25")
-    return Column(list(map(_float_if_printed_as_one, values)), column.codes).to_list()
+            cause = f"{noun} {unclear!r} is ambiguous; write numbers as in 1250 and 1.25"
+            raise InputError(cause, column.first_row_with(unclear))
+    return values
 
 
 def _unclear(values: list[str], as_typed: list[str], separator: str | None) -> str | None:

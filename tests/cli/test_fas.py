@@ -11,7 +11,7 @@ def fas(text, *options):
 
 
 def test_it_prints_the_verdict_the_order_and_the_arcs():
-    assert fas("a b 3\nb c 2\nc a 0.5\n").stdout == (
+    assert fas("from to weight\na b 3\nb c 2\nc a 0.5\n").stdout == (
         "Proved optimal: backward arcs weigh 0.5 of 5.5.\n\nOrder: a, b, c\nBackward arcs: c -> a\n"
     )
 
@@ -39,3 +39,23 @@ def test_an_ambiguous_file_needs_a_layout():
     assert (refused.exit_code, refused.stdout) == (2, "")
     assert "--layout" in refused.stderr
     assert fas("0 1\n1 0\n", "--layout", "edges").exit_code == 0
+
+
+def test_it_takes_the_reading_options_and_writes_the_order(tmp_path):
+    games = "year,home,away,won,lost\n1,=a,b,7,3\n1,b,c,6,1\n2,c,b,9,0\n"
+    options = ["--columns", "home,away", "--count", "won", "--against", "lost", "--where", "year=1"]
+    result = fas(games, *options, "--output", str(tmp_path / "order.csv"))
+    assert result.stdout.startswith("Proved optimal: backward arcs weigh 4 of 17.")
+    assert (tmp_path / "order.csv").read_text() == "node,rank\n'=a,1\nb,2\nc,3\n"
+
+
+def test_the_output_may_not_be_the_input(tmp_path):
+    (path := tmp_path / "arcs").write_text("a b\n")
+    assert CliRunner().invoke(main, ["fas", str(path), "--output", str(path)]).exit_code == 2
+    assert path.read_text() == "a b\n"
+
+
+def test_notes_say_what_was_assumed_and_what_is_unconnected():
+    assumed, groups = json.loads(fas("a b\nx y\n", "--json").stdout)["notes"]
+    assert "read as tail, head" in assumed
+    assert "2 groups that no arc connects" in groups

@@ -47,8 +47,6 @@ def arcs_of(tmp_path_factory):
         ("Ann: a b c\nBo: b a c\nCy: a b c\n", VOTES),
         ("1: a > b > c\n2: b > a > c\n3: a > b > c\n", VOTES),
         ("# NUMBER VOTERS: 3\n2: a,b,c\n1: b,a,c\n", VOTES),
-        ("source,target\n", {}),
-        ("", {}),
     ],
 )
 def test_files_as_people_write_them(arcs_of, text, arcs):
@@ -72,9 +70,9 @@ def test_a_layout_settles_what_the_contents_leave_open(arcs_of):
         ("3 3\n0 1\n1 2\n2 0\n", "line 1: this may be an arc, or count"),
         ("a b 1\nb c -1\n", "line 2: weight '-1' is negative"),
         ("a b 1\nb c\n", "line 2: the weight is missing"),
-        ("a b\nc\nd e\n", "line 2: an arc needs a tail and a head"),
-        ("a b 1 2\nb c 1 2\n", "line 1: an arc has a tail"),
-        ("from,to,year\na,b,1999\n", "name one 'weight'"),
+        ("a b\nc\nd e\n", "line 2: the item in column '2' is missing"),
+        ("a b 1 2\nb c 1 2\n", "an arc has a tail"),
+        ("from,to,year\na,b,1999\n", "--weight year"),
         ("source target\nsource a\na target\n", "names a column and a node"),
         ("3\n0 1 0\n0 0 1\n", "has 9 numbers, not 6"),
         ("2\n0 1\nx 0\n", "line 3: weight 'x' is not a number"),
@@ -82,7 +80,8 @@ def test_a_layout_settles_what_the_contents_leave_open(arcs_of):
         (",a,b,c\na,0,3,0\nc,1,0,0\nb,0,0,2\n", "same distinct names"),
         ("x: a b c\ny: a b\n", "line 2: it lacks 'c'"),
         ("x: a b\ny: a b a\n", "line 2: 'a' is ranked twice"),
-        ("x: a,{b,c}\n", "line 1: a ranking cannot have ties"),
+        ("source,target\n", "there are no arcs"),
+        ("", "the file is empty"),
         ("5: a,b\n2: b,a\n", "names or counts"),
     ],
 )

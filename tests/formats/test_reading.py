@@ -16,16 +16,6 @@ CLEAN = "anchor,near,far\n1,2,3\n2,3,10\n3,2,1\n"
 ROWS = [("1", "2", "3"), ("2", "3", "10"), ("3", "2", "1")]
 
 
-@pytest.fixture
-def saved(tmp_path):
-    def save(contents):
-        path = tmp_path / "answers.csv"
-        path.write_bytes(contents if isinstance(contents, bytes) else contents.encode())
-        return path
-
-    return save
-
-
 def weights_of(instance):
     return [instance.weight_of(weight) for weight in instance.weights]
 
@@ -108,7 +98,7 @@ def test_every_spelling_gives_the_clean_rows(saved, contents):
         ("-1", "0", "1"),
         ("0.1", "0.5", "0.9"),
         ("007", "7", "70"),
-        ("1.0", "1", "x"),
+        ("1.5", "1", "x"),
         ("a", "A", "b"),
         ("iced tea", "café", "緑茶"),
         ("#ff0000", "#00ff00", "#"),
@@ -211,7 +201,7 @@ WEIGHTED = "anchor,near,far,weight\na,b,c,1\n\nb,c,a,{}\n"
 @pytest.mark.parametrize(
     ("contents", "options", "message"),
     [
-        ("", {}, ": there are no comparisons"),
+        ("", {}, ": the file is empty"),
         ("anchor,near,far\n", {}, ": there are no comparisons"),
         ("a,b\n1,2\n", {}, ": there are no comparisons: they need at least three columns"),
         ("resp,S1,S2,S3\n,1,2,3\n", {}, ": there are no comparisons: no trial has an answer"),
@@ -246,7 +236,7 @@ WEIGHTED = "anchor,near,far,weight\na,b,c,1\n\nb,c,a,{}\n"
         ("ref,left,right\n1,2,3\n", {"columns": "ref,left,rihgt"}, "there is no column 'rihgt'"),
         ("resp,S1,S2,S3\n1,1,2,3\n2,1,2,3\n", {}, ", line 3: the answer '2' in column 'resp' is neither"),
         ("resp,S1,S2,S3\n1,1,2,3\n", {"columns": "S1,S2,S3"}, "--first-closer"),
-        ("center,left,right,answer\n5,6,7,left\n", {}, "--first-closer"),
+        ("center,left,right,answer\n5,6,7,L\n", {}, "--first-closer"),
         ("center,left,right,answer\n5,1,2,1\n5,6,7,2\n", {}, ", line 3: the answer '2'"),
         (CODED, {"columns": "ref,a,b", "answer": "key"}, "holds 'left', 'RIGHT', 'late'; say what"),
         (CODED, CODES, ", line 4: the answer 'late'"),
@@ -279,7 +269,7 @@ def test_files_that_cannot_be_opened(tmp_path):
 
 
 def test_the_limits_hold_for_files_and_pipes(saved, monkeypatch):
-    monkeypatch.setattr(table, "MAX_ROWS", 2)
+    monkeypatch.setattr(table.Table, "most_rows", 2)
     with pytest.raises(InputError, match="more rows than the limit of 2"):
         read(saved(CLEAN))
     monkeypatch.setattr(text, "MAX_FILE_BYTES", 10)

@@ -1,0 +1,112 @@
+"""The one way from a file, a DataFrame or an array to its table."""
+
+import os
+from collections import Counter
+from collections.abc import Callable
+from typing import Any
+
+from lloc_opt.formats.cells import is_numbers, listing, looks_numeric
+from lloc_opt.formats.containers import grids_of
+from lloc_opt.formats.file_table import FileTable
+from lloc_opt.formats.frame_table import FrameTable
+from lloc_opt.formats.grids import Grid, Row, is_comment
+from lloc_opt.formats.table import Table
+from lloc_opt.formats.text import name_of, read_bytes
+from lloc_opt.runtime.errors import InputError
+
+
+def read_table(
+    source: Any,
+    is_header: Callable[[Row], bool] | None = None,
+    sheet: str | None = None,
+    encoding: str | None = None,
+    least_columns: int = 2,
+) -> Table:
+    """The table under the first row that passes `is_header`, or else with its columns numbered from 1.
+
+    By default, the table's first row is its header unless it holds a number.
+    """
+    if not is_path(source):
+        return FrameTable(source)
+    table = table_in(read_grids(source, sheet, encoding), is_header or (lambda _: False), least_columns)
+    has_words = table.first_rows and not any(map(looks_numeric, table.first_rows[0]))
+    return under_header(table.grid, table.start) if is_header is None and has_words else table
+
+
+def is_path(source: Any) -> bool:
+    return isinstance(source, str | os.PathLike)
+
+
+def read_grids(path: Any, sheet: str | None, encoding: str | None) -> list[Grid]:
+    return grids_of(read_bytes(path), name_of(path), sheet, encoding)
+
+
+def table_in(grids: list[Grid], is_header: Callable[[Row], bool], least_columns: int) -> FileTable:
+    """Finds the separator or the sheet, and the row where the table starts."""
+    found = []
+    for grid in grids:
+        places = [place for place, row in enumerate(grid.head) if is_header(row)]
+        # A comment may describe the header, but numpy writes the header itself as a comment.
+        places.sort(key=lambda place: is_comment(grid.head[place], grid.separator))
+        found += [(grid, place) for place in places[:1]]
+    if not found:
+        return _without_header(grids, least_columns)
+    _require_one_sheet([grid for grid, _ in found])
+    return under_header(*min(found, key=lambda at: is_comment(at[0].head[at[1]], at[0].separator)))
+
+
+def under_header(grid: Grid, place: int) -> FileTable:
+    header = grid.head[place]
+    if grid.separator == " " and header[0] == "#":
+        header = header[1:]
+    body = [row for later, row in grid.data_head.items() if later > place]
+    return FileTable(grid, [""] * _has_row_names(header, body) + header, place + 1)
+
+
+def _without_header(grids: list[Grid], least_columns: int) -> FileTable:
+    if not any(grid.data_head for grid in grids):
+        raise InputError(f"{grids[0].name}: the file is empty")
+    widths = [
+        Counter(len(row) for row in grid.data_head.values() if len(row) >= least_columns) for grid in grids
+    ]
+    _require_one_sheet([grid for grid, counts in zip(grids, widths, strict=True) if counts])
+    most = max(counts.total() for counts in widths)
+    if not most:
+        grid = max(reversed(grids), key=lambda grid: max(map(len, grid.data_head.values()), default=0))
+        return FileTable(grid, max(map(len, grid.data_head.values())), min(grid.data_head))
+    fitting = [
+        (grid, counts) for grid, counts in zip(grids, widths, strict=True) if 2 * counts.total() > most
+    ]
+    grid, counts = fitting[-1 if _is_spaced(fitting[0][0], fitting[-1][0]) else 0]
+    width = counts.most_common(1)[0][0]
+    # A header is wider than rows whose last cells are empty. So is a title, between spaces.
+    start, first = next(
+        (place, row)
+        for place, row in grid.data_head.items()
+        if len(row) == width or (len(row) > width and grid.separator != " ") or (row[1:] and is_numbers(row))
+    )
+    return FileTable(grid, max(width, len(first)), start)
+
+
+def _is_spaced(first: Grid, last: Grid) -> bool:
+    """Whether spaces separate the cells after all: beside tabs among numbers, or beside decimal commas."""
+    rows = last.data_head.values()
+    if last.separator == " " and first.separator == ",":
+        return all(len(row) > 2 and "," not in "".join(row[:-1]) and looks_numeric(row[-1]) for row in rows)
+    has_gaps = any("" in row for row in first.data_head.values())
+    return last.separator == " " and not has_gaps and all(map(is_numbers, rows))
+
+
+def _has_row_names(header: Row, body: list[Row]) -> bool:
+    """R's write.table starts each row with its number, and gives that column no name in the header."""
+    if sum(len(row) == len(header) + 1 for row in body) <= max(1, len(body) // 2):
+        return False
+    numbers = [int(row[0]) for row in body if row[0].isdecimal() and len(row[0]) < 12]
+    # Else the cell too many may as well be a weight at the end.
+    return len(set(numbers)) == len(body) and (len(body) >= 20 or numbers == list(range(1, len(body) + 1)))
+
+
+def _require_one_sheet(grids: list[Grid]) -> None:
+    if len(grids) > 1 and grids[0].sheet is not None:
+        others = listing(grid.sheet for grid in grids[1:])
+        raise InputError(f"{grids[0].name}: there are tables on {others} too; choose one with --sheet")
