@@ -1,16 +1,20 @@
 """`feedback_arc_set`."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from lloc_opt.api.certifying import CertificateFile
 from lloc_opt.arc_set.inputs import Layout, as_graph
+from lloc_opt.arc_set.network import Network
 from lloc_opt.arc_set.result import ArcSetResult
 from lloc_opt.arc_set.solver import Ordering
 from lloc_opt.formats.text import FilePath
-from lloc_opt.runtime.errors import SolverError
+from lloc_opt.problem.arrays import Bools
+from lloc_opt.problem.minimising import minimise
+from lloc_opt.problem.weights import ExactWeights
 from lloc_opt.runtime.run import Progress, Run
 
 
@@ -35,26 +39,57 @@ def feedback_arc_set(
     with Run(time_limit, seed, on_progress, threads=None) as run:
         given = as_graph(graph, layout)
         file = None if certificate is None else CertificateFile(certificate, graph, given, run)
-        best = Ordering(given.num_nodes, given.tails, given.heads, given.weights)
-        run.standing = lambda: (given.weight_of(best.weight), given.weight_of(best.lower_bound))
-        best.solve(run, record=file is not None)
-        order, bound = best.order, best.lower_bound
+        amounts, unit = given.as_given
+        network, forced = Network(given.num_nodes, given.tails, given.heads, amounts), 0
+        if given.exact:  # Otherwise the solver's own netting will do.
+            network, forced = Network.netted(given.num_nodes, given.tails, given.heads, amounts)
+        found = minimise(
+            ExactWeights(network.weights, unit),
+            forced,
+            lambda weights, _: _Attempt(replace(network, weights=weights), record=file is not None),
+            run,
+            for_certificate=file is not None,
+        )
+        order, stopped_by = found.attempt.ordering.order, run.stopped_by or "out_of_reach"
         ranks = np.argsort(order)
         backward = ranks[given.tails] >= ranks[given.heads]
-        weight = int(given.weights @ backward)
-        if weight < bound:
-            raise SolverError(f"the bound is {bound}, but an order reaches {weight}")
-        unwritten = file.write_arc_set(weight, order, best.proofs) if file else []
+        weight = given.weigh(backward)
+        is_optimal = found.is_optimal(weight)
+        unwritten = file.write_arc_set(found, order, found.attempt.ordering.proofs) if file else []
         label_of = given.labels.__getitem__
         tails, heads = (map(label_of, ends[backward].tolist()) for ends in (given.tails, given.heads))
         return ArcSetResult(
-            status="optimal" if weight == bound else "feasible",
-            stopped_by=None if weight == bound else run.stopped_by,
-            weight=given.weight_of(weight),
-            lower_bound=given.weight_of(bound),
-            total_weight=given.weight_of(int(given.weights.sum())),
+            status="optimal" if is_optimal else "feasible",
+            stopped_by=None if is_optimal else stopped_by,
+            weight=weight,
+            lower_bound=found.lower_bound,
+            total_weight=given.total_weight,
             order=list(map(label_of, order.tolist())),
             arcs=list(dict.fromkeys(zip(tails, heads, strict=True))),
             seconds=run.elapsed,
-            notes=(*given.notes, *unwritten),
+            notes=(*given.notes, *found.notes(weight), *unwritten),
+            digits=found.digits(weight),
         )
+
+
+class _Attempt:
+    def __init__(self, network: Network, record: bool) -> None:
+        self._network, self._record = network, record
+        self.ordering = Ordering(network.num_nodes, network.tails, network.heads, network.weights)
+
+    @property
+    def violated(self) -> int:
+        return self.ordering.weight
+
+    @property
+    def lower_bound(self) -> int:
+        return self.ordering.lower_bound
+
+    def violated_rows(self) -> Bools:
+        return self._network.backward(self.ordering.order)
+
+    def guess(self, run: Run) -> None:
+        self.ordering.solve(run, max_nodes=0)
+
+    def solve(self, run: Run, tolerance: int) -> None:
+        self.ordering.solve(run, record=self._record)

@@ -9,14 +9,14 @@ from typing import Any
 from lloc_opt.arc_set.graph import Graph
 from lloc_opt.arc_set.proof import ComponentProof, arc_set_records
 from lloc_opt.certificate.records import MAX_LINE_BYTES, Record
-from lloc_opt.certificate.subject import subject_of
+from lloc_opt.certificate.subject import Subject, subject_of
 from lloc_opt.certificate.writing import conflict_records, optimum_records
 from lloc_opt.formats.output import require_writable, whole_file
 from lloc_opt.formats.text import FilePath
 from lloc_opt.problem.arrays import Ints, Positions
-from lloc_opt.problem.incumbent import Incumbent
 from lloc_opt.problem.instance import Instance
 from lloc_opt.problem.limits import MAX_FILE_BYTES
+from lloc_opt.problem.minimising import Minimum
 from lloc_opt.problem.result import describe_stop
 from lloc_opt.runtime.errors import InputError
 from lloc_opt.runtime.run import Run, Stopped
@@ -40,18 +40,20 @@ class CertificateFile:
         self._path, self._subject, self._run = path, subject_of(data), run
         self._poll = run.with_grace().check  # A proof that came just in time is still written.
 
-    def write_optimum(
-        self, value: int, positions: Positions, order: Ints | None, groups: list[tuple[Ints, Incumbent]]
-    ) -> list[str]:
+    def write_optimum(self, found: Minimum[Any], positions: Positions, order: Ints | None) -> list[str]:
         proofs = []
-        for items, best in groups:
+        for items, best in found.attempt.groups:
             if best.violated:
                 if best.proof is None:
                     return self.left_out()
                 if best.proof.too_large:
                     return self.left_out("the proof is too large")
                 proofs.append((items if order is None else order[items], best.proof.gaps))
-        return self._write(optimum_records(self._subject, value, positions, order, proofs, self._poll))
+        if found.claim is None:
+            return self.left_out()
+        return self._write(
+            optimum_records(self._about(found), found.claim, positions, order, proofs, self._poll)
+        )
 
     def write_check(
         self, instance: Instance, positions: Positions | None, conflict: list[int] | None, order: Ints | None
@@ -60,23 +62,29 @@ class CertificateFile:
         from lloc_opt.engines.sat.proving import prove_conflict
 
         if positions is not None:
-            return self.write_optimum(0, positions, order, [])
+            return self._write(optimum_records(self._subject, 0, positions, order, [], self._poll))
         if conflict is not None:
             with suppress(Stopped, TooLarge):
                 proof = prove_conflict(instance, conflict, order, self._run)
                 return self._write(conflict_records(self._subject, proof, order))
         return self.left_out()
 
-    def write_arc_set(self, value: int, ranking: Ints, proofs: Iterable[ComponentProof] | None) -> list[str]:
-        if proofs is None:
+    def write_arc_set(
+        self, found: Minimum[Any], ranking: Ints, proofs: Iterable[ComponentProof] | None
+    ) -> list[str]:
+        if proofs is None or found.claim is None:
             return self.left_out()
-        return self._write(arc_set_records(self._subject, value, ranking, proofs, self._poll))
+        return self._write(arc_set_records(self._about(found), found.claim, ranking, proofs, self._poll))
 
     def left_out(self, reason: str | None = None) -> list[str]:
         stop = self._run.stopped_by
         reason = reason or "the proof is not complete" + (f" ({describe_stop(stop)})" if stop else "")
         earlier = f" The file {os.fspath(self._path)} is from before." if os.path.isfile(self._path) else ""
         return [f"No certificate was written: {reason}.{earlier}"]
+
+    def _about(self, found: Minimum[Any]) -> Subject:
+        scale = found.scale
+        return self._subject._replace(step=scale.step, cap=scale.cap) if scale else self._subject
 
     def _write(self, records: Iterable[Record]) -> list[str]:
         size = 0

@@ -1,25 +1,24 @@
 """`solve`."""
 
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from typing import Any
 
 from lloc_opt.api.certifying import CertificateFile
-from lloc_opt.api.finish import by_label, final_positions
+from lloc_opt.api.finish import by_label
 from lloc_opt.api.inputs import as_instance
-from lloc_opt.api.notes import notes_on
+from lloc_opt.api.placing import Placing
 from lloc_opt.engines.base import Engine
 from lloc_opt.engines.proving import Proving
-from lloc_opt.engines.registry import get_engine, require_accepted
-from lloc_opt.engines.schedule import solve_groups
+from lloc_opt.engines.registry import get_engine
 from lloc_opt.formats.text import FilePath
-from lloc_opt.problem.evaluate import violated_weight
-from lloc_opt.problem.groups import split
-from lloc_opt.problem.incumbent import Incumbent
+from lloc_opt.models.margin import rows_to_model
 from lloc_opt.problem.instance import Instance
-from lloc_opt.problem.net import Net
+from lloc_opt.problem.minimising import minimise
 from lloc_opt.problem.orders import Order, resolve_order
+from lloc_opt.problem.questions import require_few_questions
 from lloc_opt.problem.result import Result
-from lloc_opt.runtime.errors import SolverError
+from lloc_opt.problem.weights import ExactWeights
 from lloc_opt.runtime.run import Progress, Run, available_cores
 
 
@@ -65,43 +64,38 @@ def solve_in(
     """`solve` within a run that the caller has entered."""
     solver = Proving(get_engine(engine)) if certificate else get_engine(engine)
     fixed_order = resolve_order(instance, order)
+    require_few_questions(instance.rows, instance.num_items)
+    net = rows_to_model(replace(instance, weights=instance.as_given.amounts), fixed_order, solver.margin)
+    kind: Any = Placing
     if solver.margin is not None:
-        from lloc_opt.api.margins import solve_with_margin  # It loads the milp engine.
-
-        return solve_with_margin(instance, solver, fixed_order, run)
-    net = Net.from_rows(instance.num_items, instance.rows, instance.weights)
-    if fixed_order is not None:
-        net = net.in_order(fixed_order)
-    groups = [(items, Incumbent(part)) for items, part in split(net)]
-    incumbents = [best for _, best in groups]
-    for best in incumbents:
-        require_accepted(solver, best.net)
-        if isinstance(solver, Proving):
-            solver.require_provable(best.net)
-    run.standing = lambda: (
-        instance.weight_of(net.forced + sum(best.violated for best in incumbents)),
-        instance.weight_of(net.forced + sum(best.lower_bound for best in incumbents)),
+        from lloc_opt.api.margins import MarginPlacing as kind  # It loads the milp engine.
+    found = minimise(
+        ExactWeights(net.weights, instance.as_given.unit),
+        net.forced,
+        lambda weights, earlier: kind(replace(net, weights=weights), solver, earlier),
+        run,
+        for_certificate=certificate is not None,
     )
-    stopped_by = solve_groups(solver, incumbents, run)
-    positions = final_positions(instance, groups, fixed_order, run)
-    violated = violated_weight(instance.rows, instance.weights, positions)
-    bound = net.forced + sum(best.lower_bound for best in incumbents)
-    if violated < bound:
-        raise SolverError(f"engine {solver.name} claims a bound of {bound}, but {violated} is reached")
-    notes = notes_on(instance, positions, fixed_order, len(groups), run)
-    if certificate:
-        notes += certificate.write_optimum(violated, positions, fixed_order, groups)
+    placing = found.attempt
+    stopped_by = run.stopped_by or ("time_limit" if placing.was_cut_short else "out_of_reach")
+    positions, is_violated = placing.finish(instance, fixed_order, run)
+    violated = instance.weigh(is_violated)
+    is_optimal = found.is_optimal(violated)
+    unwritten = certificate.write_optimum(found, positions, fixed_order) if certificate else []
+    notes = placing.notes(instance, positions, fixed_order, run) + found.notes(violated) + unwritten
     floats, exact = by_label(instance, positions)
     return Result(
-        status="optimal" if violated == bound else "feasible",
-        stopped_by=None if violated == bound else stopped_by,
-        violated=instance.weight_of(violated),
-        lower_bound=instance.weight_of(bound),
+        status="optimal" if is_optimal else "feasible",
+        stopped_by=None if is_optimal else stopped_by,
+        violated=violated,
+        lower_bound=found.lower_bound,
         total_weight=instance.total_weight,
         positions=floats,
         exact_positions=exact,
         order="free" if fixed_order is None else "fixed",
-        engine=incumbents[-1].engine or solver.name,
+        engine=placing.engine,
         seconds=run.elapsed,
-        notes=tuple(dict.fromkeys(notes + [note for best in incumbents for note in best.notes])),
+        notes=tuple(dict.fromkeys(notes)),
+        margin=None if solver.margin is None else float(solver.margin),
+        digits=found.digits(violated),
     )

@@ -54,9 +54,9 @@ def verify_file(
                 header = read_header(records)
                 data = graph() if header["kind"] == "arc set" else instance()
                 expected = None if order is None else _expected_order(data, order)
-                value, given_order = check_claim(subject_of(data), header, records)
-                if order is not None and given_order != expected:
-                    scope = "free order" if given_order is None else "a given order"
+                verdict = check_claim(subject_of(data), header, records)
+                if order is not None and verdict.given_order != expected:
+                    scope = "free order" if verdict.given_order is None else "a given order"
                     raise Rejected(f"the certificate is for {scope}, which is not the order asked for")
             except Rejected as failure:
                 return Verdict(
@@ -64,7 +64,7 @@ def verify_file(
                 )
     except OSError as error:
         raise InputError(f"{os.fspath(path)}: cannot read it: {error.strerror or error}") from None
-    return Verdict("verified", None, header["kind"], value, "fixed" if given_order else "free", given_order)
+    return verdict
 
 
 def _expected_order(data: Instance | Graph, order: Order) -> list[Hashable] | None:

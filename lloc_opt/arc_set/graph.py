@@ -9,18 +9,15 @@ import numpy as np
 
 from lloc_opt.problem.arrays import Ints
 from lloc_opt.problem.limits import MAX_ITEMS, MAX_TOTAL_WEIGHT, require_at_most
-from lloc_opt.problem.weights import Weight, scale_weights, unscale
+from lloc_opt.problem.weights import ExactWeights, Weighted, exact_weights
 from lloc_opt.runtime.errors import InputError
 
 MAX_ARCS = 5_000_000
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Graph:
-    """Arc k leads from node `tails[k]` to node `heads[k]`, and weighs `weights[k]` times `unit`.
-
-    Loops and parallel arcs are allowed.
-    """
+class Graph(Weighted):
+    """Arc k leads from node `tails[k]` to node `heads[k]`. Loops and parallel arcs are allowed."""
 
     labels: tuple[Hashable, ...]
     tails: Ints
@@ -28,16 +25,15 @@ class Graph:
     weights: Ints
     unit: Fraction = Fraction(1)
     notes: tuple[str, ...] = ()
+    exact: ExactWeights | None = None
 
     @classmethod
     def from_indices(cls, labels: Sequence[Hashable], tails: Any, heads: Any, weights: Any = None) -> Self:
         require_at_most(len(labels), MAX_ITEMS, "nodes")
         require_at_most(len(tails), MAX_ARCS, "arcs")
-        integers, unit = (
-            (np.ones(len(tails), np.int64), Fraction(1)) if weights is None else scale_weights(weights)
-        )
+        given = exact_weights(np.ones(len(tails), np.int64) if weights is None else weights)
         ends = (np.ascontiguousarray(nodes, np.int64) for nodes in (tails, heads))
-        return cls(tuple(labels), next(ends), next(ends), integers, unit)
+        return cls(tuple(labels), next(ends), next(ends), **given.as_fields())
 
     @classmethod
     def from_arcs(cls, arcs: Iterable[Sequence[Any]], nodes: Iterable[Hashable] = ()) -> Self:
@@ -104,11 +100,9 @@ class Graph:
 
     def without_weightless_arcs(self) -> Self:
         arcs = self.weights > 0
-        return replace(self, tails=self.tails[arcs], heads=self.heads[arcs], weights=self.weights[arcs])
-
-    def weight_of(self, amount: int) -> Weight:
-        """A sum of entries of `weights`, in the user's terms."""
-        return unscale(amount, self.unit)
+        amounts, unit = self.as_given
+        fields = ExactWeights(amounts[arcs], unit).as_fields()
+        return replace(self, tails=self.tails[arcs], heads=self.heads[arcs], **fields)
 
     def __repr__(self) -> str:
         return f"<Graph: {self.num_nodes} nodes, {len(self.weights)} arcs>"

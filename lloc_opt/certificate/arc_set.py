@@ -10,19 +10,12 @@ from lloc_opt.problem.arrays import Ints
 
 def check_arc_set(subject: Subject, header: Record, value: int, order: Ints | None, records: Records) -> None:
     """Every feedback arc set holds the backward arcs of some order, so the bound need only cover orders."""
-    num_nodes, weights = len(subject.labels), subject.weights
+    num_nodes = len(subject.labels)
     require(order is None, "a feedback arc set has no given order")
-    ranking = indices(header.get("ranking"), "ranking", num_nodes)
-    require(sorted(ranking.tolist()) == list(range(num_nodes)), "the ranking must list each node once")
-    tails, heads = np.argsort(ranking)[subject.rows.T]
-    backward = int(weights[tails >= heads].sum())
+    backward = cost_of_answer(subject, header)
     require(backward == value, f"the backward arcs weigh {backward * subject.unit}, not the value claimed")
-
-    loops = tails == heads
-    tails, heads = subject.rows[~loops].T
-    tails, heads, surpluses, lighter = netted(tails, heads, weights[~loops])
-    surplus = dict(zip(zip(tails.tolist(), heads.tolist(), strict=True), surpluses.tolist(), strict=True))
-    bound = int(weights[loops].sum()) + lighter
+    arcs, surpluses, bound = net(subject)
+    surplus = dict(zip(map(tuple, arcs.tolist()), surpluses.tolist(), strict=True))
     for record in records:
         # The variable of (u, v) is true where v comes first. A surplus is spent once, so the bounds add up.
         pairs = indices(record.get("pairs"), "pairs", num_nodes, width=2)
@@ -33,6 +26,22 @@ def check_arc_set(subject: Subject, header: Record, value: int, order: Ints | No
         check_tree(records, clauses, costs, integer(record, "bound"))
         bound += record["bound"]
     require(bound >= value, "the bounds do not add up to the value claimed")
+
+
+def cost_of_answer(subject: Subject, header: Record) -> int:
+    num_nodes = len(subject.labels)
+    ranking = indices(header.get("ranking"), "ranking", num_nodes)
+    require(sorted(ranking.tolist()) == list(range(num_nodes)), "the ranking must list each node once")
+    tails, heads = np.argsort(ranking)[subject.rows.T]
+    return int(subject.weights[tails >= heads].sum())
+
+
+def net(subject: Subject) -> tuple[Ints, Ints, int]:
+    """The heavier direction between each two nodes, its surplus, and the weight that every order pays."""
+    loops = subject.rows[:, 0] == subject.rows[:, 1]
+    tails, heads = subject.rows[~loops].T
+    tails, heads, surpluses, lighter = netted(tails, heads, subject.weights[~loops])
+    return np.stack([tails, heads], axis=1), surpluses, int(subject.weights[loops].sum()) + lighter
 
 
 def _check_cycles(clauses: Clauses, pairs: Ints, num_nodes: int) -> None:

@@ -1,6 +1,5 @@
 """The checker's way in: match a certificate with the data, then check the proof of its kind."""
 
-from collections.abc import Hashable
 from fractions import Fraction
 
 import numpy as np
@@ -9,6 +8,7 @@ from lloc_opt.certificate.arc_set import check_arc_set
 from lloc_opt.certificate.conflict import check_conflict
 from lloc_opt.certificate.optimum import check_optimum
 from lloc_opt.certificate.records import (
+    DIGITS,
     FORMAT,
     VERSION,
     Record,
@@ -20,7 +20,9 @@ from lloc_opt.certificate.records import (
     lists,
     require,
 )
+from lloc_opt.certificate.rounding import check_rounded
 from lloc_opt.certificate.subject import Subject, digest, distinct_rows
+from lloc_opt.certificate.verdict import Verdict
 from lloc_opt.problem.limits import MAX_TOTAL_WEIGHT
 from lloc_opt.problem.weights import Weight, unscale
 
@@ -36,24 +38,41 @@ def read_header(records: Records) -> Record:
     return header
 
 
-def check_claim(subject: Subject, header: Record, records: Records) -> tuple[Weight, list[Hashable] | None]:
-    """The value that is proved, and the order that it presumes, if any. Raises `Rejected` otherwise."""
-    subject = _renumbered(subject, header)
-    value, order = integer(header, "value"), None
+def check_claim(subject: Subject, header: Record, records: Records) -> Verdict:
+    """What is proved. Raises `Rejected` if nothing is."""
+    subject, kind = _renumbered(subject, header), header["kind"]
+    require(len(integers(header.get("unit"), "unit", 1)) == 2, "'unit' must be a numerator and a denominator")
+    unit, claim, order = Fraction(*header["unit"]), integer(header, "value"), None
     if header.get("order") is not None:
         order = indices(header["order"], "order", len(subject.labels))
         require(
             sorted(order.tolist()) == list(range(len(subject.labels))), "the order must list each item once"
         )
-    _CHECKS[header["kind"]](subject, header, value, order, records)
-    return (
-        value if header["kind"] == "conflict" else unscale(value, subject.unit),
-        None if order is None else [subject.labels[item] for item in order.tolist()],
-    )
+
+    def check(in_int64: Subject) -> None:
+        _CHECKS[kind](in_int64, header, claim, order, records)
+
+    value: Weight
+    digits = None
+    if kind == "conflict":
+        check(subject._replace(weights=(subject.weights > 0).astype(np.int64)))
+        value = claim
+    elif header["version"] == 1:
+        check(_in_unit(subject, unit))
+        value = unscale(claim, unit)
+    else:
+        cost, bound = check_rounded(
+            subject._replace(weights=subject.weights.astype(object)), header, unit, check
+        )
+        value = unscale(cost, subject.unit)
+        # Every cost is a whole number of the subject's units.
+        digits = None if value - bound < subject.unit else DIGITS
+    given_order = None if order is None else [subject.labels[item] for item in order.tolist()]
+    return Verdict("verified", None, kind, value, "fixed" if given_order else "free", given_order, digits)
 
 
 def _renumbered(subject: Subject, header: Record) -> Subject:
-    """The data, with the certificate's numbers for the items and in its unit of weight."""
+    """The data, with the certificate's numbers for the items."""
     names = lists(header, "items")
     require(set(map(type, names)) <= {str}, "'items' must be a list of strings")
     number = {name: item for item, name in enumerate(names)}
@@ -61,17 +80,18 @@ def _renumbered(subject: Subject, header: Record) -> Subject:
     for name in sorted(labels.keys() ^ number.keys()):
         raise Rejected(f"the certificate is for other data: only one of the two has the item {name!r}")
     require(len(names) == len(labels) == len(subject.labels), "two items have the same name")
-    require(header.get("digest") == digest(subject), "the certificate is for other data: the digest differs")
-    require(len(integers(header.get("unit"), "unit", 1)) == 2, "'unit' must be a numerator and a denominator")
-    unit = Fraction(*header["unit"])
-    # Repeats of a row may be weights in another layout, so they are added up before the unit changes.
-    rows, weights = subject.rows, subject.weights
-    if (factor := subject.unit / unit) != 1 and weights.any():
-        rows, weights = distinct_rows(rows, weights, len(names))
-        require(weights.sum().item() * factor <= MAX_TOTAL_WEIGHT, "the unit is too small for these weights")
-        require(
-            np.gcd.reduce(weights).item() % factor.denominator == 0, "a weight is no multiple of the unit"
-        )
-        weights = weights // factor.denominator * factor.numerator
+    is_same = header.get("digest") == digest(subject, header["version"])
+    require(is_same, "the certificate is for other data: the digest differs")
     numbers = np.array([number[name] for name in labels], np.int64)
-    return Subject([labels[name] for name in names], numbers[rows], weights, unit)
+    return subject._replace(labels=[labels[name] for name in names], rows=numbers[subject.rows])
+
+
+def _in_unit(subject: Subject, unit: Fraction) -> Subject:
+    rows, weights, factor = subject.rows, subject.weights, subject.unit / unit
+    if (factor != 1 or weights.dtype == object) and weights.any():
+        # Repeats of a row may be weights in another layout, so they are added up before the unit changes.
+        rows, weights = distinct_rows(rows, weights, len(subject.labels))
+        require(int(weights.sum()) * factor <= MAX_TOTAL_WEIGHT, "the unit is too small for these weights")
+        require(int(np.gcd.reduce(weights)) % factor.denominator == 0, "a weight is no multiple of the unit")
+        weights = weights // factor.denominator * factor.numerator
+    return Subject(subject.labels, rows, weights.astype(np.int64), unit)

@@ -29,13 +29,11 @@ class _Group:
 
 def check_optimum(subject: Subject, header: Record, value: int, order: Ints | None, records: Records) -> None:
     num_items = len(subject.labels)
-    listed = integers(header.get("positions"), "positions")
-    require(len(listed) == num_items, "each item needs one position")
-    positions = exact(listed, 2 * max(map(abs, listed)))
+    positions = _positions(subject, header)
     require(order is None or (np.diff(positions[order]) > 0).all(), "the positions do not keep the order")
-    violated = int(subject.weights[_violated(subject.rows, positions)].sum())
+    violated = cost_of_answer(subject, header)
     require(violated == value, f"the positions violate {violated * subject.unit}, not the value claimed")
-    rows, weights, forced = _net(subject)
+    rows, weights, forced = net(subject)
     paid = weights * _violated(rows, positions)
     require(forced + int(paid.sum()) == value, "the positions have a tie that it would pay to break")
     group_of = (
@@ -82,12 +80,22 @@ def _check_all_orders(subject: Subject, group: _Group, positions: np.ndarray) ->
                 raise Rejected(f"nothing rules out a better placement in the order {names}")
 
 
+def cost_of_answer(subject: Subject, header: Record) -> int:
+    return int(subject.weights[_violated(subject.rows, _positions(subject, header))].sum())
+
+
+def _positions(subject: Subject, header: Record) -> np.ndarray:
+    listed = integers(header.get("positions"), "positions")
+    require(len(listed) == len(subject.labels), "each item needs one position")
+    return exact(listed, 2 * max(map(abs, listed)))
+
+
 def _violated(rows: Ints, positions: np.ndarray) -> Bools:
     a, b, c, d = positions[rows.T]
     return np.asarray(abs(a - b) >= abs(c - d), bool)
 
 
-def _net(subject: Subject) -> tuple[Ints, Ints, int]:
+def net(subject: Subject) -> tuple[Ints, Ints, int]:
     """Each question once, and the weight that a placement without ties violates besides."""
     num_items, rows = len(subject.labels), subject.rows
     near, far = pair_numbers(rows, num_items)

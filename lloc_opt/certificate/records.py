@@ -11,7 +11,10 @@ from lloc_opt.problem.arrays import Ints
 FORMAT = "lloc-opt certificate"
 
 # A change of meaning needs a new version, and the checker goes on reading the earlier ones.
-VERSION = 1
+VERSION = 2
+
+# To which the answer and the bound agree in version 2.
+DIGITS = 9
 
 MAX_LINE_BYTES = 2**26
 

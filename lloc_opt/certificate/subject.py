@@ -8,30 +8,41 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from lloc_opt.certificate.records import require
 from lloc_opt.problem.arrays import Ints
 
 
 class Subject(NamedTuple):
-    """Rows are comparisons `(a, b, c, d)` or arcs `(tail, head)`. Each weighs its weight times `unit`."""
+    """Rows are comparisons `(a, b, c, d)` or arcs `(tail, head)`. Each weighs its weight times `unit`.
+
+    Weights that need more than int64 are Python's integers. A proof rounds those by `step` and `cap`.
+    """
 
     labels: Sequence[Hashable]
     rows: Ints
     weights: Ints
     unit: Fraction
+    step: Fraction = Fraction(1)
+    cap: int = 1
 
 
 def subject_of(data: Any) -> Subject:
     """Of an instance or a graph."""
-    return Subject(data.labels, data.rows, data.weights, data.unit)
+    return Subject(data.labels, data.rows, *data.as_given)
 
 
-def digest(subject: Subject) -> str:
+def digest(subject: Subject, version: int) -> str:
     names = [str(label) for label in subject.labels]
     ranks = np.argsort(sorted(range(len(names)), key=names.__getitem__)).astype(np.int64)
     rows, weights = distinct_rows(ranks[subject.rows], subject.weights, len(names))
-    divisor = int(np.gcd.reduce(weights))
-    text = json.dumps([sorted(names), str(subject.unit * divisor)], separators=(",", ":"))
-    table = np.column_stack([rows, weights // (divisor or 1)])
+    divisor = int(np.gcd.reduce(weights)) if len(weights) else 0
+    common, weights = subject.unit * divisor, weights // (divisor or 1)
+    if version == 1:
+        require(weights.sum() < 2**63, "the certificate is for other data: these weights need version 2")
+        spelt, table = str(common), np.column_stack([rows, weights])
+    else:
+        spelt, table = ",".join(f"{n:x}" for n in [*common.as_integer_ratio(), *weights.tolist()]), rows
+    text = json.dumps([sorted(names), spelt], separators=(",", ":"))
     return hashlib.sha256(text.encode() + table.astype("<i8").tobytes()).hexdigest()
 
 

@@ -4,7 +4,7 @@ from collections.abc import Hashable
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from lloc_opt.problem.result import format_weight, plain_number
+from lloc_opt.problem.result import describe_digits, format_weight, plain_number
 from lloc_opt.problem.weights import Weight
 
 
@@ -14,6 +14,7 @@ class Verdict:
 
     `value` is the least violated weight, the number of comparisons in conflict, or the least weight of a
     feedback arc set. Where `order` is "fixed", the claim covers only placements that keep `given_order`.
+    `digits` is 9 where the least weight may be below `value`, by one part in 10^9 at most.
     """
 
     status: Literal["verified", "rejected"]
@@ -22,6 +23,7 @@ class Verdict:
     value: Weight | None = None
     order: Literal["free", "fixed"] | None = None
     given_order: list[Hashable] | None = field(default=None, repr=False)
+    digits: int | None = None
 
     def __bool__(self) -> bool:
         return self.status == "verified"
@@ -32,6 +34,7 @@ class Verdict:
             "reason": self.reason,
             "kind": self.kind,
             "value": None if self.value is None else plain_number(self.value),
+            "digits": self.digits,
             "order": self.order,
             "given_order": self.given_order and [str(label) for label in self.given_order],
         }
@@ -39,9 +42,9 @@ class Verdict:
     def __str__(self) -> str:
         if self.value is None:
             return f"Rejected: {self.reason}."
-        value = format_weight(self.value)
+        value, verified = format_weight(self.value), f"Verified{describe_digits(self.digits)}"
         if self.kind == "arc set":
-            return f"Verified: the lightest feedback arc set weighs {value}."
+            return f"{verified}: the lightest feedback arc set weighs {value}."
         if self.order == "fixed":
             scope, placement = "for one given order only", "placement in that order"
         else:
@@ -49,4 +52,4 @@ class Verdict:
         if self.kind == "conflict":
             conflict = "the comparison" if self.value == 1 else f"all {value} comparisons"
             return f"Verified {scope}: no {placement} satisfies {conflict} of the conflict."
-        return f"Verified {scope}: the positions violate {value}, and no {placement} violates less."
+        return f"{verified} {scope}: the positions violate {value}, and no {placement} violates less."

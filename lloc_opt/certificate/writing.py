@@ -5,7 +5,7 @@ from itertools import chain
 
 import numpy as np
 
-from lloc_opt.certificate.records import FORMAT, VERSION, Record
+from lloc_opt.certificate.records import DIGITS, FORMAT, Record
 from lloc_opt.certificate.subject import Subject, digest
 from lloc_opt.problem.arrays import Ints, Positions
 from lloc_opt.problem.conflict_proof import ConflictProof
@@ -49,13 +49,16 @@ def conflict_records(subject: Subject, proof: ConflictProof, order: Ints | None)
 
 
 def header(kind: str, subject: Subject, value: int, order: Ints | None) -> Record:
+    """Version 1 wherever it will do, so that earlier releases can check the proof too."""
+    version = 2 if subject.weights.dtype == object else 1
     return {
         "format": FORMAT,
-        "version": VERSION,
+        "version": version,
         "kind": kind,
         "value": value,
-        "unit": subject.unit.as_integer_ratio(),
-        "digest": digest(subject),
+        "unit": (subject.unit if version == 1 else subject.step).as_integer_ratio(),
+        **({} if version == 1 else {"cap": subject.cap, "digits": DIGITS}),
+        "digest": digest(subject, version),
         "items": [str(label) for label in subject.labels],
         "order": None if order is None else order.tolist(),
     }

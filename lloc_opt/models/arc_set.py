@@ -31,9 +31,8 @@ def arc_set_model(graph: Any, layout: Layout | None = None) -> pyo.ConcreteModel
     nodes = range(given.num_nodes)
     require_at_most(comb(len(nodes), 3), _MAX_TRIANGLES, "triangles of nodes")
     constant, slopes = 0, defaultdict[tuple[int, int], int](int)
-    for tail, head, weight in zip(
-        given.tails.tolist(), given.heads.tolist(), given.weights.tolist(), strict=True
-    ):
+    amounts, unit = given.as_given
+    for tail, head, weight in zip(given.tails.tolist(), given.heads.tolist(), amounts.tolist(), strict=True):
         constant += weight * (tail <= head)
         if tail != head:
             slopes[min(tail, head), max(tail, head)] += -weight if tail < head else weight
@@ -45,8 +44,8 @@ def arc_set_model(graph: Any, layout: Layout | None = None) -> pyo.ConcreteModel
     model.no_cycle = pyo.Constraint(
         model.triples, rule=lambda _, i, j, k: (0, before[i, j] + before[j, k] - before[i, k], 1)
     )
-    terms = (plain_number(given.weight_of(slope)) * before[pair] for pair, slope in slopes.items())
-    model.backward_weight = pyo.Objective(expr=plain_number(given.weight_of(constant)) + pyo.quicksum(terms))
+    terms = (plain_number(slope * unit) * before[pair] for pair, slope in slopes.items())
+    model.backward_weight = pyo.Objective(expr=plain_number(constant * unit) + pyo.quicksum(terms))
     return model
 
 

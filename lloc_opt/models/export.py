@@ -26,6 +26,7 @@ FORMATS = tuple(_COMMENT_SIGNS)
 _COMMENT_WIDTH = 76
 _MAX_ITEMS_IN_CLAUSES = {"free": 200, "given": 2_000}
 _MAX_ROWS = 1_000_000
+_MAX_WCNF_TOTAL = 2**62
 _CLAUSES_AT_A_TIME = 100_000
 
 _LAZY_CUTS = {
@@ -49,15 +50,21 @@ def export(
         raise InputError("only lp and mps files have a formulation or a margin")
     require_margin(margin)
     fixed = resolve_order(instance, order)
-    net = rows_to_model(instance, fixed, margin)
+    net = rows_to_model(replace(instance, weights=instance.as_given.amounts), fixed, margin)
     require_at_most(len(net), _MAX_ROWS, "distinct comparisons")
     if is_big_m:
-        note, guide, body = _big_m(net, instance.unit, kind, formulation, margin)
+        note, guide, body = _big_m(net, instance.as_given.unit, kind, formulation, margin)
     else:
-        net, unit = _with_users_weights(net, instance.unit)
+        net, unit = _with_users_weights(net, instance.as_given.unit)
+        # MaxSAT solvers add weights in 64 bits. Z3 takes any.
+        step = 1 if kind == "smt2" else (int(net.weights.sum()) + net.forced) // _MAX_WCNF_TOTAL + 1
+        if step > 1:
+            net, unit = replace(net, weights=net.weights // step, forced=net.forced // step), unit * step
         note, guide, body = _smtlib(net) if kind == "smt2" else _dimacs(net, kind)
         if unit != 1 and kind != "cnf":
             note += f" Multiply a cost by {unit} to get the violated weight."
+        if step > 1 and kind == "wcnf":
+            note += " The weights are rounded down to whole multiples of that."
     labels = instance.labels if fixed is None else [instance.labels[item] for item in fixed]
     legend = (f"item {item}: {json.dumps(str(label))}" for item, label in enumerate(labels))
     scope = "The items keep the order of their numbers." if net.ordered else "The order of the items is free."
@@ -106,7 +113,7 @@ def _dimacs(net: Net, kind: str) -> tuple[str, str, Iterable[str]]:
             [header], _clause_lines(hard, ""), [f"-{never} 0\n"], (f"{held} 0\n" for held, _ in soft)
         )
     else:
-        units = (f"{weight} {held} 0\n" for held, weight in soft)
+        units = (f"{weight} {held} 0\n" for held, weight in soft if weight)
         body = chain(_clause_lines(hard, "h "), [f"h -{never} 0\n"], units)
     note = (
         "This is a relaxation: it holds only what the order of the items decides. Whether gaps exist that "

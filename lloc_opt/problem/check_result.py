@@ -4,11 +4,12 @@ from collections.abc import Hashable
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from lloc_opt.problem.display import Columns, Tabular
 from lloc_opt.runtime.run import StopReason
 
 
 @dataclass(frozen=True)
-class CheckResult:
+class CheckResult(Tabular):
     """Positions that satisfy every comparison, or comparisons that cannot hold together.
 
     `conflict` holds indices of input rows, from 0. Where it is `irreducible`, the rest can hold once any one
@@ -40,6 +41,11 @@ class CheckResult:
             "seconds": self.seconds,
             "notes": list(self.notes),
         }
+
+    def _columns(self) -> Columns:
+        if self.positions is None:
+            return {"row": self.conflict or []}
+        return {"item": list(self.positions), "position": list(self.positions.values())}
 
     def __str__(self) -> str:
         scope = " in the given order" if self.order == "fixed" else ""

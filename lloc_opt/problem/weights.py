@@ -1,49 +1,115 @@
-"""Scale users' weights to integers, exactly."""
+"""Hold users' weights exactly, as integers and a unit."""
 
 import math
 from collections.abc import Iterable
 from decimal import Decimal, InvalidOperation
 from fractions import Fraction
 from numbers import Rational
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from lloc_opt.problem.arrays import Ints
-from lloc_opt.problem.limits import MAX_TOTAL_WEIGHT
+from lloc_opt.problem.limits import MAX_TOTAL_WEIGHT, MEMORY_BUDGET_BYTES
 from lloc_opt.runtime.errors import InputError
 
 Weight = int | Fraction
 
-_MAX_EXPONENT = 300
+# A numerator and a denominator. `Fraction` is several times slower to make.
+_Ratio = tuple[int, int]
+
+_EXPONENTS_OF_FLOATS = range(-324, 309)
 _MAX_RECOGNISED_DENOMINATOR = 10_000
+_TOTAL_WHEN_ROUNDED = 2**40
 
 
-def scale_weights(values: Iterable[Any]) -> tuple[Ints, Fraction]:
-    """Integers and a unit whose products are the values. A float means the number it was written as."""
+class ExactWeights(NamedTuple):
+    """Each weight is its amount times `unit`.
+
+    The amounts are int64 if they add up to `MAX_TOTAL_WEIGHT` at most. Otherwise they are *wide*: Python's
+    integers, in an array of objects.
+    """
+
+    amounts: np.ndarray
+    unit: Fraction
+
+    @property
+    def is_wide(self) -> bool:
+        return bool(self.amounts.dtype == object)
+
+    def times(self, factors: np.ndarray, unit: Fraction = Fraction(1)) -> "ExactWeights":
+        """Row by row. The factors are integers."""
+        is_narrow = not self.is_wide and factors.dtype != object
+        if is_narrow and self.amounts @ factors.astype(float) <= MAX_TOTAL_WEIGHT:
+            return ExactWeights(self.amounts * factors, self.unit * unit)
+        return ExactWeights(self.amounts.astype(object) * factors.astype(object), self.unit * unit)
+
+    def as_fields(self, counts: Ints | None = None) -> dict[str, Any]:
+        """The fields of `Weighted`. Each of the `counts` is a factor of its amount, and stays one."""
+        if not self.is_wide:
+            return {"weights": self.amounts, "unit": self.unit, "exact": None}
+        each = self.amounts if counts is None else self.amounts // np.maximum(counts, 1).astype(object)
+        step, total = math.gcd(*each.tolist()) or 1, self.amounts.sum()
+        fits = total // step <= MAX_TOTAL_WEIGHT
+        step = step if fits else total // _TOTAL_WHEN_ROUNDED
+        weights = (-(-each // step)).astype(np.int64) * (1 if counts is None else counts)
+        return {"weights": weights, "unit": self.unit * step, "exact": None if fits else self}
+
+
+class Weighted:
+    """Rows that each weigh their entry of `weights` times `unit`.
+
+    Where the weights need more digits than that, `exact` holds them, and `weights` is a copy that is rounded
+    up. The copy serves for shares and heuristics, and never for a weight that a user sees.
+    """
+
+    weights: Ints
+    unit: Fraction
+    exact: ExactWeights | None
+
+    @property
+    def as_given(self) -> ExactWeights:
+        return self.exact or ExactWeights(self.weights, self.unit)
+
+    @property
+    def total_weight(self) -> Weight:
+        return self.weigh(slice(None))
+
+    def weigh(self, rows: Any) -> Weight:
+        """The exact weight of some rows, given as indices or a mask."""
+        amounts, unit = self.as_given
+        return unscale(np.sum(amounts[rows], dtype=amounts.dtype), unit)
+
+    def weight_of(self, amount: int) -> Weight:
+        """A sum of entries of `weights`, in the user's terms."""
+        return unscale(amount, self.unit)
+
+
+def exact_weights(values: Iterable[Any]) -> ExactWeights:
+    """A float means the decimal that it prints as.
+
+    One such as `1 / 3` means that fraction instead, if all the amounts then fit in int64.
+    """
     # Whole numbers skip the fractions, which would take longer than most solves.
     if isinstance(values, list) and set(map(type, values)) == {int} and max(map(abs, values)) < 2**63:
         values = np.array(values, np.int64)
     if isinstance(values, np.ndarray) and _are_small_integers(values):
         whole = values.astype(np.int64)
         divisor = int(np.gcd.reduce(whole)) or 1
-        return whole // divisor, Fraction(divisor)
+        return ExactWeights(whole // divisor, Fraction(divisor))
     if isinstance(values, np.ndarray) and values.dtype.kind == "f" and values.itemsize < 8:
         values = values.astype(str)  # Widening 0.1 from single precision would invent digits.
     listed = values.tolist() if isinstance(values, np.ndarray) else list(values)
-    exact: dict[Any, Fraction] = {}
+    ratios: dict[Any, _Ratio] = {}
     for row, value in enumerate(listed):
         try:
-            if value not in exact:
-                exact[value] = _exact(value, row)
+            if value not in ratios:
+                ratios[value] = _ratio(value, row)
         except TypeError:
             raise InputError(f"weight {value!r} is not a number", row) from None
-    unit = _common_unit(exact.values())
-    scaled = {value: int(fraction / unit) for value, fraction in exact.items()}
-    integers = [scaled[value] for value in listed]
-    if sum(integers) > MAX_TOTAL_WEIGHT:
-        raise _too_wide()
-    return np.array(integers, dtype=np.int64), unit
+    if (recognised := _recognised(ratios)) and not (weights := _in_one_unit(listed, recognised)).is_wide:
+        return weights
+    return _in_one_unit(listed, ratios)
 
 
 def unscale(amount: int, unit: Fraction) -> Weight:
@@ -62,12 +128,13 @@ def _are_small_integers(values: np.ndarray) -> bool:
     if values.dtype.kind not in "biuf" or values.ndim != 1 or not (values >= 0).all():
         return False
     is_whole = values.dtype.kind != "f" or (values == np.rint(values)).all()
-    return bool(is_whole and values.sum(dtype=float) <= MAX_TOTAL_WEIGHT)
+    is_small = float(values.max(initial=0)) <= MAX_TOTAL_WEIGHT  # So that the sum cannot overflow.
+    return bool(is_whole and is_small and values.sum(dtype=float) <= MAX_TOTAL_WEIGHT)
 
 
-def _exact(value: Any, row: int) -> Fraction:
-    if isinstance(value, Rational):
-        fraction = Fraction(int(value.numerator), int(value.denominator))
+def _ratio(value: Any, row: int) -> _Ratio:
+    if not isinstance(value, float | str) and isinstance(value, Rational):
+        ratio = int(value.numerator), int(value.denominator)
     else:
         try:
             decimal = Decimal(str(value))
@@ -75,31 +142,35 @@ def _exact(value: Any, row: int) -> Fraction:
             raise InputError(f"weight {value!r} is not a number", row) from None
         if not decimal.is_finite():
             raise InputError(f"weight {value!r} is not a finite number", row)
-        if decimal and abs(decimal.adjusted()) > _MAX_EXPONENT:
-            raise InputError(f"weight {value!r} is outside 1e-{_MAX_EXPONENT} to 1e{_MAX_EXPONENT}", row)
-        fraction = Fraction(decimal)
-        if isinstance(value, float):
-            simple = fraction.limit_denominator(_MAX_RECOGNISED_DENOMINATOR)
-            if fraction.denominator > 10**14 and float(simple) == value:  # Such as 1 / 3.
-                fraction = simple
-    if fraction < 0:
+        if decimal and decimal.adjusted() not in _EXPONENTS_OF_FLOATS:
+            raise InputError(f"weight {value!r} is outside the range of floats", row)
+        ratio = decimal.as_integer_ratio()
+    if ratio[0] < 0:
         raise InputError(f"weight {value!r} is negative", row)
-    return fraction
+    return ratio
 
 
-def _common_unit(fractions: Iterable[Fraction]) -> Fraction:
-    numerator, denominator, largest = 0, 1, Fraction(0)
-    for fraction in fractions:
-        numerator = math.gcd(numerator, fraction.numerator)
-        denominator = math.lcm(denominator, fraction.denominator)
-        largest = max(largest, fraction)
-        if largest * denominator > MAX_TOTAL_WEIGHT * numerator:
-            raise _too_wide()
-    return Fraction(numerator or 1, denominator)
+def _recognised(ratios: dict[Any, _Ratio]) -> dict[Any, _Ratio] | None:
+    """With simple fractions for the floats that stand for one. None if there is none, or they cannot fit."""
+    simpler, divisor, multiple = {}, 0, 1
+    for value, ratio in ratios.items():
+        if ratio[1] > 10**14 and isinstance(value, float):
+            simple = Fraction(*ratio).limit_denominator(_MAX_RECOGNISED_DENOMINATOR)
+            if float(simple) == value:
+                simpler[value] = ratio = simple.as_integer_ratio()
+        divisor, multiple = math.gcd(divisor, ratio[0]), math.lcm(multiple, ratio[1])
+        if ratio[0] * multiple > MAX_TOTAL_WEIGHT * divisor * ratio[1]:
+            return None
+    return ratios | simpler if simpler else None
 
 
-def _too_wide() -> InputError:
-    return InputError(
-        "the weights span too many digits to be added exactly: their total must be at most "
-        f"{MAX_TOTAL_WEIGHT:.0e} times their greatest common divisor; round them to fewer digits"
-    )
+def _in_one_unit(values: list[Any], ratios: dict[Any, _Ratio]) -> ExactWeights:
+    divisor, multiple = math.gcd(*(numerator for numerator, _ in ratios.values())) or 1, 1
+    for denominator in {denominator for _, denominator in ratios.values()}:
+        multiple = math.lcm(multiple, denominator)
+        if multiple.bit_length() * len(ratios) > MEMORY_BUDGET_BYTES:
+            raise InputError("the weights have too many digits in all to be added exactly; round them")
+    amount_of = {value: top // divisor * (multiple // bottom) for value, (top, bottom) in ratios.items()}
+    amounts = list(map(amount_of.__getitem__, values))
+    kind = np.int64 if sum(amounts) <= MAX_TOTAL_WEIGHT else object
+    return ExactWeights(np.array(amounts, kind), Fraction(divisor, multiple))

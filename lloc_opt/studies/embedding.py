@@ -73,7 +73,7 @@ def embed(data: Any, dimension: int, seed: int = 0, time_limit: float | None = 6
     return Embedding(
         points=np.sqrt(stretch) * (points - points.mean(axis=0))[order],
         labels=tuple(instance.labels[item] for item in order.tolist()),
-        violated=instance.weight_of(int(weights @ (margins <= 0))),
+        violated=instance.weigh(np.flatnonzero(counted)[margins <= 0]),
         loss=float(instance.unit) * float(weights @ np.maximum(0, 1 - stretch * (far - near))),
         stopped_by=None if finished else run.stopped_by,
     )

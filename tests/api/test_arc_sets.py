@@ -91,7 +91,6 @@ def test_rankings_give_the_kemeny_order():
         ([(0, 1), (1, 2, 3, 4)], "row 1: an arc is"),
         ([(0, 1), (1, None)], "row 1: a node is missing"),
         ([(0, 1, "heavy")], "not a number"),
-        ([(0, 1, 1e-9), (1, 0, 1e9)], "too many digits"),
         (nx.path_graph(3), "undirected"),
         ({"a": ["b"]}, "dictionary"),
         (["ab", "ba"], "list or a tuple"),

@@ -76,7 +76,7 @@ def test_an_interrupt_while_writing_leaves_no_file(path, monkeypatch):
     run = Run()
     file = certifying.CertificateFile(path, None, INSTANCE, run)
     run.interrupt()
-    assert "interrupted" in file.write_optimum(0, np.arange(6), None, [])[0]
+    assert "interrupted" in file.write_check(INSTANCE, np.arange(6), None, None)[0]
     assert not list(path.parent.iterdir())
 
 

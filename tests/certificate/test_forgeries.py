@@ -17,7 +17,7 @@ def header(data, kind, **fields):
     data = as_graph(data) if kind == "arc set" else lloc_opt.Instance.from_rows(data)
     items = sorted(map(str, data.labels), key=int)
     shared = {"format": "lloc-opt certificate", "version": 1, "kind": kind, "value": 1, "unit": [1, 1]}
-    return shared | {"digest": digest(subject_of(data)), "items": items} | fields
+    return shared | {"digest": digest(subject_of(data), 1), "items": items} | fields
 
 
 def with_clause(literals, multipliers, **fields):

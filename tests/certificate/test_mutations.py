@@ -109,7 +109,7 @@ def test_other_data_is_rejected_even_under_its_own_digest(name, file):
     ]
     other = data.select(holds)
     assert "other data" in file.verdict(other, [header, *proof]).reason
-    assert not file.verdict(other, [header | {"digest": digest(subject_of(other))}, *proof])
+    assert not file.verdict(other, [header | {"digest": digest(subject_of(other), 1)}, *proof])
     assert "other data" in file.verdict([("x", "y", "z")], [header, *proof]).reason
 
 
@@ -163,9 +163,15 @@ def test_other_files_are_no_certificates(text, file):
     assert "certificate" in lloc_opt.verify([(0, 1, 2)], file.path).reason
 
 
+@pytest.mark.parametrize(("name", "value"), [("free", 2.57621555205781), ("arcs", 5.9306488097488534)])
+def test_certificates_of_version_2_verify_for_ever(name, value):
+    verdict = lloc_opt.verify(*(STORED.with_name("version_2") / f"{name}.{end}" for end in ("csv", "jsonl")))
+    assert (float(verdict.value), verdict.digits) == (value, 9)
+
+
 def test_a_later_version_is_not_guessed_at(file):
     data, (header, *proof) = stored("free")
-    assert "up to version 1" in file.verdict(data, [header | {"version": 2}, *proof]).reason
+    assert "up to version 2" in file.verdict(data, [header | {"version": 3}, *proof]).reason
 
 
 def test_line_ends_and_a_byte_order_mark_make_no_difference(file):

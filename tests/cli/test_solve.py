@@ -66,10 +66,9 @@ def test_cases_that_have_broken_other_tools(contents, optimum, note):
     assert note is None or any(note in text for text in result["notes"])
 
 
-def test_weights_too_far_apart_are_refused_with_the_reason():
+def test_weights_far_apart_are_solved():
     run = lloc("solve", "-", stdin=triplets("a,b,c,1e-9 a,c,b,1e9", "anchor,near,far,weight"))
-    assert run.exit_code == 2
-    assert "span too many digits" in run.stderr
+    assert run.stdout.startswith("Proved optimal: 1e-09 of 1,000,000,000.0 violated.")
 
 
 def test_many_items_with_few_consistent_triplets():

@@ -10,7 +10,7 @@ from lloc_opt.problem.evaluate import violated_rows, violated_weight
 from lloc_opt.problem.groups import group_of_items
 from lloc_opt.problem.net import Net
 from lloc_opt.problem.placement import break_ties
-from lloc_opt.problem.weights import scale_weights
+from lloc_opt.problem.weights import exact_weights
 from lloc_opt.runtime.errors import InputError
 
 seeded = settings(derandomize=True, deadline=None, database=None)
@@ -53,16 +53,16 @@ def test_groups_are_the_connected_components(edges):
 @given(st.lists(st.decimals(0, 1000, places=4), min_size=1, max_size=20))
 def test_weights_scale_exactly(decimals):
     for values in (decimals, map(str, decimals), np.array(decimals, float)):
-        integers, unit = scale_weights(values)
+        integers, unit = exact_weights(values)
         assert [integer * unit for integer in integers.tolist()] == [Fraction(value) for value in decimals]
 
 
 def test_floats_mean_what_was_written():
-    assert scale_weights([1 / 3, 0.5])[0].tolist() == [2, 3]
-    assert scale_weights(np.array([0.1, 0.3], np.float32))[0].tolist() == [1, 3]
+    assert exact_weights([1 / 3, 0.5])[0].tolist() == [2, 3]
+    assert exact_weights(np.array([0.1, 0.3], np.float32))[0].tolist() == [1, 3]
 
 
 @pytest.mark.parametrize("weight", [-1, float("nan"), float("inf"), "heavy", None, [1], "1e999999999"])
 def test_a_bad_weight_names_its_row(weight):
     with pytest.raises(InputError, match="row 1: weight"):
-        scale_weights([1, weight])
+        exact_weights([1, weight])
