@@ -58,7 +58,7 @@ def feedback_arc_set(
         unwritten = file.write_arc_set(found, order, found.attempt.ordering.proofs) if file else []
         label_of = given.labels.__getitem__
         tails, heads = (map(label_of, ends[backward].tolist()) for ends in (given.tails, given.heads))
-        return ArcSetResult(
+        result = ArcSetResult(
             status="optimal" if is_optimal else "feasible",
             stopped_by=None if is_optimal else stopped_by,
             weight=weight,
@@ -70,6 +70,7 @@ def feedback_arc_set(
             notes=(*given.notes, *found.notes(weight), *unwritten),
             digits=found.digits(weight),
         )
+    return file.hand_over(result) if file else result
 
 
 class _Attempt:

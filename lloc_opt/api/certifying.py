@@ -4,7 +4,7 @@ import json
 import os
 from collections.abc import Hashable, Iterable, Sequence
 from contextlib import suppress
-from typing import Any
+from typing import Any, TypeVar
 
 from lloc_opt.arc_set.graph import Graph
 from lloc_opt.arc_set.proof import ComponentProof, arc_set_records
@@ -18,8 +18,10 @@ from lloc_opt.problem.instance import Instance
 from lloc_opt.problem.limits import MAX_FILE_BYTES
 from lloc_opt.problem.minimising import Minimum
 from lloc_opt.problem.result import describe_stop
-from lloc_opt.runtime.errors import InputError
+from lloc_opt.runtime.errors import InputError, OutputError
 from lloc_opt.runtime.run import Run, Stopped
+
+Answer = TypeVar("Answer")
 
 _encode = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 
@@ -38,6 +40,7 @@ class CertificateFile:
         require_writable(path, source if isinstance(source, str | os.PathLike) else None)
         _require_distinct_names(data.labels)
         self._path, self._subject, self._run = path, subject_of(data), run
+        self._failure: OutputError | None = None
         self._poll = run.with_grace().check  # A proof that came just in time is still written.
 
     def write_optimum(self, found: Minimum[Any], positions: Positions, order: Ints | None) -> list[str]:
@@ -82,6 +85,13 @@ class CertificateFile:
         earlier = f" The file {os.fspath(self._path)} is from before." if os.path.isfile(self._path) else ""
         return [f"No certificate was written: {reason}.{earlier}"]
 
+    def hand_over(self, result: Answer) -> Answer:
+        """The result, unless the file failed: then the error is raised, and carries the result."""
+        if self._failure:
+            self._failure.result = result
+            raise self._failure
+        return result
+
     def _about(self, found: Minimum[Any]) -> Subject:
         scale = found.scale
         return self._subject._replace(step=scale.step, cap=scale.cap) if scale else self._subject
@@ -101,6 +111,8 @@ class CertificateFile:
             return self.left_out()
         except _TooLarge:
             return self.left_out("the proof is too large")
+        except OutputError as error:
+            self._failure = error
         return []
 
 

@@ -50,7 +50,7 @@ def check(
         positions, conflict, stopped_by = _answer(instance, fixed_order, 0.7 if file else 1, run)
         unwritten = file.write_check(instance, positions, conflict, fixed_order) if file else []
         floats, exact = (None, None) if positions is None else by_label(instance, positions)
-        return CheckResult(
+        result = CheckResult(
             status="satisfiable" if exact else "conflict" if conflict else "undecided",
             stopped_by=stopped_by,
             conflict=conflict,
@@ -61,6 +61,7 @@ def check(
             notes=(*_notes(instance, positions, fixed_order), *unwritten),
             seconds=run.elapsed,
         )
+    return file.hand_over(result) if file else result
 
 
 def _answer(

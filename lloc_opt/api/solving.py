@@ -47,7 +47,8 @@ def solve(
         instance, file = as_instance(data, weights), None
         if certificate is not None:
             file = CertificateFile(certificate, data, instance, run)
-        return solve_in(run, instance, engine, order, file)
+        result = solve_in(run, instance, engine, order, file)
+    return file.hand_over(result) if file else result
 
 
 def default_threads() -> int:

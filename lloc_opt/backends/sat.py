@@ -1,15 +1,16 @@
 """An incremental SAT solver that never blocks for long, and core-guided MaxSAT on top of it."""
 
 from collections.abc import Callable, Iterable
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
-import pysolvers
 from pysat.formula import WCNF, IDPool
 from pysat.solvers import Solver
 
 from lloc_opt.problem.arrays import Bools, Ints
 from lloc_opt.runtime.run import Run
+from lloc_opt.runtime.tasks import on_another_thread
 
 _CONFLICTS_PER_SLICE = 1000
 _PROPAGATIONS_PER_SLICE = 1_000_000
@@ -94,6 +95,13 @@ class SatSolver:
             def minimize_core(self) -> None:
                 self.core: list[int] = solver._smaller_core(sorted(self.core, key=self.wght.__getitem__))
 
+            # On the main thread, PySAT takes over Ctrl-C in a totalizer, and cannot recover from it.
+            def create_sum(self, bound: int = 1) -> Any:
+                return on_another_thread(partial(super().create_sum, bound))
+
+            def update_sum(self, assump: int) -> Any:
+                return on_another_thread(partial(super().update_sum, assump))
+
         formula = WCNF()
         formula.extend([[literal] for literal in soft.tolist()], weights.tolist())
         with LazyRC2(formula, blo="div", exhaust=True) as rc2:
@@ -103,9 +111,6 @@ class SatSolver:
                 rc2.compute()
             except _Abandoned:
                 return None
-            except pysolvers.error:  # Ctrl-C while PySAT builds a totalizer.
-                self._run.interrupt()
-                self._run.check()
             return int(rc2.cost)
 
     def _smaller_core(self, core: list[int]) -> list[int]:

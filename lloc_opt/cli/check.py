@@ -6,12 +6,15 @@ import sys
 import click
 
 import lloc_opt
+from lloc_opt.cli.delivery import Delivery
 from lloc_opt.cli.drawing import draw_line
-from lloc_opt.cli.main import EXIT_INTERRUPTED, EXIT_REJECTED, EXIT_UNDECIDED
+from lloc_opt.cli.main import EXIT_REJECTED, EXIT_UNDECIDED
 from lloc_opt.cli.options import InputFile, input_options, json_option, seed_option, time_limit_option
 from lloc_opt.cli.printing import aligned, printable, say, say_notes
 from lloc_opt.cli.progress import live_progress
 from lloc_opt.formats.output import require_writable
+from lloc_opt.formats.reading import Answers
+from lloc_opt.problem.check_result import CheckResult
 from lloc_opt.problem.instance import Instance
 from lloc_opt.problem.orders import Order
 from lloc_opt.runtime.run import Run
@@ -37,19 +40,26 @@ def check(
     clock = Run(time_limit)  # Reading counts against the limit.
     require_writable(certificate, file.path)
     answers = file.read_answers()
-    with live_progress() as show:
-        result = lloc_opt.check(answers.instance, None, order, clock.remaining, seed, show, certificate)
+    with Delivery() as delivery:
+        with live_progress() as show:
+            result = delivery.answer(
+                lloc_opt.check, answers.instance, None, order, clock.remaining, seed, show, certificate
+            )
+        delivery.attempt(_show, result, answers, as_json)
+    sys.exit(_EXIT_STATUS[result.status])
+
+
+def _show(result: CheckResult, answers: Answers, as_json: bool) -> None:
     lines = result.conflict and answers.lines[result.conflict].tolist()
     if as_json:
         say(json.dumps(result.to_json() | {"conflict_lines": lines}, indent=2))
-    else:
-        say(str(result))
-        if result.positions:
-            say(f"\n{draw_line(result.positions)}")
-        if lines:
-            say(f"\n{_listing(answers.instance.select(result.conflict), lines)}")
-        say_notes(result.notes)
-    sys.exit(EXIT_INTERRUPTED if result.stopped_by == "interrupt" else _EXIT_STATUS[result.status])
+        return
+    say(str(result))
+    if result.positions:
+        say(f"\n{draw_line(result.positions)}")
+    if lines:
+        say(f"\n{_listing(answers.instance.select(result.conflict), lines)}")
+    say_notes(result.notes)
 
 
 def _listing(conflict: Instance, lines: list[int]) -> str:

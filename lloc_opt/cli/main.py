@@ -1,7 +1,12 @@
 """The entry point. A subcommand's module is imported only when that subcommand runs."""
 
+import os
+import signal
 import sys
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from importlib import import_module
+from typing import NoReturn
 
 import click
 
@@ -40,15 +45,45 @@ class _LazyGroup(click.Group):
 
     def invoke(self, ctx: click.Context) -> object:
         try:
-            return super().invoke(ctx)
-        except InputError as error:
-            click.echo(f"lloc: {error}", err=True)
-            sys.exit(EXIT_BAD_INPUT)
+            with _terminating_as_interrupt():
+                outcome = super().invoke(ctx)
+            sys.stdout.flush()
+            return outcome
+        except (InputError, OSError) as error:
+            _fail(describe_failure(error), EXIT_BAD_INPUT)
         except SolverError as error:
-            click.echo(f"lloc: solver failure: {error}", err=True)
-            sys.exit(EXIT_SOLVER_FAILED)
+            _fail(f"solver failure: {error}", EXIT_SOLVER_FAILED)
+        except MemoryError:
+            _fail("out of memory", EXIT_SOLVER_FAILED)
         except KeyboardInterrupt:
             sys.exit(EXIT_INTERRUPTED)
+
+
+def describe_failure(error: Exception) -> str:
+    if not isinstance(error, OSError):
+        return str(error)
+    return f"{error.filename or 'cannot write the output'}: {error.strerror or error}"
+
+
+def _fail(message: str, status: int) -> NoReturn:
+    with suppress(OSError):
+        click.echo(f"lloc: {message}", err=True)
+    for stream in (sys.stdout, sys.stderr):
+        try:
+            stream.flush()
+        except OSError:  # Python would try again as it exits, and then change the status.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+    sys.exit(status)
+
+
+@contextmanager
+def _terminating_as_interrupt() -> Iterator[None]:
+    """SIGTERM, as from `timeout`, Slurm or Docker, then keeps the best answer as Ctrl-C does."""
+    with ExitStack() as stack:
+        with suppress(ValueError):  # Only the main thread has signals.
+            before = signal.signal(signal.SIGTERM, signal.default_int_handler)
+            stack.callback(signal.signal, signal.SIGTERM, before)
+        yield
 
 
 @click.group(cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})

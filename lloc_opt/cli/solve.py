@@ -1,15 +1,14 @@
 """`lloc solve`."""
 
 import json
-import sys
 from collections.abc import Hashable, Mapping
 from typing import Any
 
 import click
 
 import lloc_opt
+from lloc_opt.cli.delivery import Delivery
 from lloc_opt.cli.drawing import draw_groups, draw_line
-from lloc_opt.cli.main import EXIT_INTERRUPTED
 from lloc_opt.cli.options import InputFile, input_options, json_option, seed_option, time_limit_option
 from lloc_opt.cli.printing import say, say_notes, wrapped
 from lloc_opt.cli.progress import live_progress, live_status
@@ -79,27 +78,33 @@ def solve(
         plots.plot_format(plot)
         require_writable(plot, file.path, output, certificate)
     solver = _engine(engine, engine_options)
-    if by:
-        groups = file.read_answers().split_by(by)
-        results = _solve_groups(groups, solver, order, clock, seed, threads)
-        if output:
-            write_placements(output, results)
-        _show_groups(by, results, as_json)
-        stops = [result.stopped_by for result in results.values()]
-    else:
-        instance, proof = file.read(), {"certificate": certificate} if certificate else {}
+    with Delivery() as delivery:
+        if by:
+            results = _solve_groups(file.read_answers().split_by(by), solver, order, clock, seed, threads)
+            delivery.interrupted = any(result.stopped_by == "interrupt" for result in results.values())
+            if output:
+                delivery.attempt(write_placements, output, results)
+            delivery.attempt(_show_groups, by, results, as_json)
+            return
+        instance = file.read()
         with live_progress() as show:
-            result = lloc_opt.solve(
-                instance, None, solver, order, clock.remaining, seed, show, threads, **proof
+            result = delivery.answer(
+                lloc_opt.solve,
+                instance,
+                None,
+                solver,
+                order,
+                clock.remaining,
+                seed,
+                show,
+                threads,
+                certificate,
             )
         if output:
-            write_placement(output, result)
+            delivery.attempt(write_placement, output, result)
+        delivery.attempt(_show, result, as_json)
         if plot:
-            plots.save(plots.scale_figure(result), plot)
-        _show(result, as_json)
-        stops = [result.stopped_by]
-    if "interrupt" in stops:
-        sys.exit(EXIT_INTERRUPTED)
+            delivery.attempt(lambda: plots.save(plots.scale_figure(result), plot))
 
 
 def _engine(name: str, options: dict[str, Any]) -> Engine:

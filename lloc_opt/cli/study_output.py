@@ -1,13 +1,12 @@
 """What `lloc study` prints and writes."""
 
 import json
-import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from lloc_opt.cli.main import EXIT_INTERRUPTED
+from lloc_opt.cli.delivery import Delivery
 from lloc_opt.cli.printing import aligned, say, say_notes
 from lloc_opt.cli.progress import live_status
 from lloc_opt.formats.output import require_writable, whole_file, write_table
@@ -36,6 +35,16 @@ def prepare(folder: Path, name: str) -> None:
 
 
 def deliver(result: StudyResult, name: str, folder: Path | None, as_json: bool) -> None:
+    with Delivery() as delivery:
+        delivery.interrupted = result.stopped_by == "interrupt"
+        delivery.attempt(_show, result, as_json)
+        if folder:
+            for title, (header, rows) in _tables(result).items():
+                delivery.attempt(write_table, folder / f"{name}-{title}.csv", header, rows)
+            delivery.attempt(_write_figure, result, folder / f"{name}.png")
+
+
+def _show(result: StudyResult, as_json: bool) -> None:
     if as_json:
         say(json.dumps(result.to_json()))
     elif isinstance(result, Study):
@@ -47,10 +56,6 @@ def deliver(result: StudyResult, name: str, folder: Path | None, as_json: bool) 
         side = range(result.side)
         picture = [" ".join("#" if [x, y] in result.points else "." for x in side) for y in reversed(side)]
         say("\n".join([str(result), "", *picture]))
-    if folder:
-        _write(result, name, folder)
-    if result.stopped_by == "interrupt":
-        sys.exit(EXIT_INTERRUPTED)
 
 
 def _lines(rows: list[Row]) -> list[str]:
@@ -63,13 +68,16 @@ def _cell(value: Any) -> str:
     return f"{value:#.3g}" if isinstance(value, float) else str(value)
 
 
-def _write(result: StudyResult, name: str, folder: Path) -> None:
-    if isinstance(result, Study):
-        for title, rows in result.tables.items():
-            write_table(folder / f"{name}-{title}.csv", list(rows[0]), (list(row.values()) for row in rows))
-    else:
-        write_table(folder / f"{name}-points.csv", ["x", "y"], result.points)
+def _tables(result: StudyResult) -> dict[str, tuple[list[str], list[Any]]]:
+    if not isinstance(result, Study):
+        return {"points": (["x", "y"], result.points)}
+    return {
+        title: (list(rows[0]), [[*row.values()] for row in rows]) for title, rows in result.tables.items()
+    }
+
+
+def _write_figure(result: StudyResult, path: Path) -> None:
     from lloc_opt.studies.figures import draw
 
-    with whole_file(folder / f"{name}.png", binary=True) as file:
+    with whole_file(path, binary=True) as file:
         draw(result).savefig(file, format="png", dpi=90)

@@ -12,7 +12,7 @@ from typing import IO, Any
 
 from lloc_opt.formats.cells import guarded
 from lloc_opt.formats.text import STANDARD_INPUT, FilePath
-from lloc_opt.runtime.errors import InputError
+from lloc_opt.runtime.errors import InputError, OutputError
 
 
 def require_writable(path: FilePath | None, *keep: FilePath | None) -> None:
@@ -27,7 +27,7 @@ def require_writable(path: FilePath | None, *keep: FilePath | None) -> None:
     for other in keep:
         if other is not None and other != STANDARD_INPUT and _same_file(path, other):
             raise InputError(f"{os.fspath(path)}: this would overwrite a file that the same run uses")
-    with _as_input_error(path):
+    with _as_output_error(path):
         if not _is_stream(path):
             with _draft_beside(path):
                 pass
@@ -37,7 +37,7 @@ def require_writable(path: FilePath | None, *keep: FilePath | None) -> None:
 def whole_file(path: FilePath, binary: bool = False) -> Iterator[IO[Any]]:
     """A file that takes the place of `path` only if the block succeeds. Text is UTF-8."""
     mode: dict[str, Any] = {"mode": "wb"} if binary else {"mode": "w", "encoding": "utf-8", "newline": ""}
-    with _as_input_error(path):
+    with _as_output_error(path):
         if _is_stream(path):
             with open(path, **mode) as file:
                 yield file
@@ -100,8 +100,8 @@ def _same_file(path: FilePath, other: FilePath) -> bool:
 
 
 @contextmanager
-def _as_input_error(path: FilePath) -> Iterator[None]:
+def _as_output_error(path: FilePath) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise InputError(f"{os.fspath(path)}: cannot write it: {error.strerror or error}") from None
+        raise OutputError(f"{os.fspath(path)}: cannot write it: {error.strerror or error}") from None

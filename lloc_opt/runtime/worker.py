@@ -8,9 +8,11 @@ import atexit
 import os
 import pickle
 import queue
+import shutil
 import signal
 import subprocess
 import sys
+import tempfile
 import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
@@ -27,12 +29,13 @@ _POLL_SECONDS = 0.05
 
 class _Worker:
     def __init__(self) -> None:
+        self._folder = tempfile.mkdtemp(prefix="lloc-")  # A solver that is ended leaves its model files.
         self.process: Any = subprocess.Popen(
-            [sys.executable, "-P", "-m", __name__],
+            [sys.executable, "-P", "-m", __name__, self._folder],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
-            env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
+            env=os.environ | {"PYTHONPATH": os.pathsep.join(map(str, sys.path)), "TMPDIR": self._folder},
             start_new_session=True,
         )
 
@@ -47,6 +50,7 @@ class _Worker:
     def end(self) -> None:
         with suppress(OSError), self.process:
             _kill_with_children(self.process.pid)
+        shutil.rmtree(self._folder, ignore_errors=True)
 
 
 # Starting a worker takes a second, so each is kept for the next call. A forked child must start its own.
@@ -98,8 +102,9 @@ def _serve() -> None:
         try:
             while True:
                 requests.put(pickle.load(sys.stdin.buffer))
-        finally:
-            _kill_with_children(os.getpid())  # The parent is gone.
+        finally:  # The parent is gone.
+            shutil.rmtree(sys.argv[1], ignore_errors=True)
+            _kill_with_children(os.getpid())
 
     threading.Thread(target=listen, daemon=True).start()
     reply: tuple[Any, Exception | None]

@@ -172,14 +172,15 @@ main(sys.argv[1:])
 """
 
 
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM], ids=["Ctrl-C", "SIGTERM"])
 @pytest.mark.parametrize("options", [[], ["--by", "anchor", "--threads", "2"]], ids=["one", "groups"])
-def test_ctrl_c_writes_the_best_so_far_and_gives_130(tmp_path, options):
+def test_a_signal_writes_the_best_so_far_and_gives_130(tmp_path, options, stop):
     data, scale = tmp_path / "hard.csv", tmp_path / "scale.csv"
     lloc("generate", "gauss", 30, "--noise", 0.5, "--output", data)
     command = [sys.executable, "-c", ANNOUNCING, "solve", data, "--json", "--output", scale, *options]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
         next(line for line in process.stderr if line == "solving\n")
-        process.send_signal(signal.SIGINT)
+        process.send_signal(stop)
         answer = json.loads(process.communicate(timeout=50)[0])
     assert process.returncode == 130
     rows = list(csv.reader(data.read_text().splitlines()))[1:]

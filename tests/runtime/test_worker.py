@@ -1,6 +1,9 @@
 import os
+import sys
+import tempfile
 import time
 from functools import partial
+from pathlib import Path
 
 import pytest
 
@@ -23,6 +26,21 @@ def test_a_worker_that_overruns_is_ended():
         call_in_worker(partial(time.sleep, 1000), Run(0.1))
     with pytest.raises(ProcessLookupError):
         os.kill(worker, 0)
+
+
+def test_a_worker_that_is_ended_leaves_no_files():
+    left = Path(call_in_worker(tempfile.mkdtemp, Run()))
+    assert left.exists()
+    with pytest.raises(Stopped):
+        call_in_worker(partial(time.sleep, 1000), Run(0.1))
+    assert not left.parent.exists()
+
+
+def test_the_search_path_may_hold_a_path_object(monkeypatch, tmp_path):
+    monkeypatch.setattr("lloc_opt.runtime.worker._idle_workers", {})
+    monkeypatch.setattr(sys, "path", [*sys.path, tmp_path])
+    with pytest.raises(SolverError, match="crashed"):  # It started, and this also ends it.
+        call_in_worker(partial(os._exit, 1), Run())
 
 
 def test_a_crash_is_reported():
