@@ -156,7 +156,7 @@ def _with_file(command: Callable[..., None], options: dict[str, dict[str, Any]])
     @functools.wraps(command)
     def with_file(file: str, **given: Any) -> None:
         chosen = {name: given.pop(name) for name in options}
-        command(file=InputFile(file, chosen), **given)
+        command(file=InputFile(file, {**chosen, "by": given.get("by")}), **given)
 
     for name, settings in reversed(options.items()):
         click.option(f"--{name.replace('_', '-')}", **settings)(with_file)

@@ -13,8 +13,8 @@ _THOUSANDS = re.compile(r"[+-]?[1-9][0-9]{0,2}[,.][0-9]{3}")
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t")
 _PADDING = " \t\r\n\0\xa0\u200b\u202f\u3000\ufeff"
 
-# How R, pandas, PsychoPy, SQL and spreadsheets write that there is no value.
-_MISSING_WORDS = frozenset(["", "-", "na", "nan", "n/a", "<na>", "none", "null", "[]", "#n/a"])
+# Beside dashes, how R, pandas, PsychoPy, SQL and spreadsheets write that there is no value.
+_MISSING_WORDS = frozenset(["na", "nan", "n/a", "<na>", "none", "null", "[]", "#n/a"])
 SPREADSHEET_ERRORS = frozenset(["#DIV/0!", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#SPILL!", "#VALUE!"])
 _TRUTH_VALUES = {"true": Decimal(1), "false": Decimal(0)}
 
@@ -49,7 +49,7 @@ def is_thousands(text: str) -> bool:
 
 
 def looks_missing(value: Any) -> bool:
-    return isinstance(value, str) and value.casefold() in _MISSING_WORDS
+    return isinstance(value, str) and (value.casefold() in _MISSING_WORDS or not value.strip("-:"))
 
 
 def name_key(name: str) -> str:

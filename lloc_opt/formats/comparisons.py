@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from lloc_opt.formats.file_table import FileTable
 from lloc_opt.formats.labels import by_appearance, notes_on_labels
 from lloc_opt.formats.layout import Layout
 from lloc_opt.formats.questions import OPPOSITE, comparisons_of
@@ -46,6 +47,10 @@ def comparisons_in(table: Table, layout: Layout) -> Comparisons:
     if not len(rows):
         raise table.error(f"{nothing}: no trial has an answer")
     labels, items = by_appearance(trials.labels, items)
+    if layout.is_graph and len(labels) < len(trials.labels):  # A node with only draws still has a place.
+        labels = tuple(dict.fromkeys([*labels, *by_appearance(trials.labels, trials.items)[0]]))
+    if isinstance(table, FileTable) and not table.has_header and min(table.grid.data_head) < table.start:
+        notes.append(f"The table was taken to start on {table.unit} {table.start + 1}, below a title.")
     num_answered = 1 + np.count_nonzero(np.diff(origins))
     skipped = {"Rows with no items": trials.num_skipped, "Unanswered trials": len(trials.rows) - num_answered}
     notes += [f"{kind} were skipped: {number:,}." for kind, number in skipped.items() if number]

@@ -25,6 +25,7 @@ _UNREAD_FORMATS = {
     (b"MATLAB 7.3", b"\x89HDF"): "HDF5, as in MATLAB 7.3; save its table as CSV, or with save -v7",
     (b"PAR1", b"ARROW1"): "Parquet or Feather; load it with pandas, and pass the DataFrame or save it as CSV",
     (b"\x80\x03", b"\x80\x04", b"\x80\x05"): "a Python pickle; save its table as CSV",
+    (b"%%MatrixMarket",): "a Matrix Market file; load it with scipy.io.mmread, and pass the matrix",
     (b"$FL2", b"$FL3"): "an SPSS file; save it as CSV",
     (b"BZh9", b"\xfd7zXZ", b"7z\xbc\xaf"): "packed with bzip2, xz or 7-Zip; unpack it first",
 }

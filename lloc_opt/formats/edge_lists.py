@@ -78,7 +78,7 @@ def read_dimacs(grid: Grid, layout: Layout, num_nodes: int, num_arcs: int) -> Gr
 
 
 def _without_known_header(table: Table, layout: Layout) -> tuple[Table, Layout]:
-    first, *body = table.first_rows
+    first, *body = table.first_rows or [[]]
     if isinstance(table, FileTable) and len(first) > 1 and not any(map(looks_numeric, first)):
         has_numbers = any(
             all(looks_numeric(row[place]) for row in body if row[place:])

@@ -19,8 +19,7 @@ class FrameTable(Table):
     """Cells keep their types, and rows count from 0 as in `iloc`."""
 
     def __init__(self, data: Any) -> None:
-        if isinstance(data, list):
-            data = np.array(data, object)
+        data = np.array(data, object) if isinstance(data, list) else data
         if is_frame(data) or (isinstance(data, np.ndarray) and data.dtype.names):
             self._keys = list(data.columns if is_frame(data) else data.dtype.names)
             super().__init__("DataFrame", [cleaned(str(name)) for name in self._keys], "row")
@@ -28,7 +27,7 @@ class FrameTable(Table):
             self._keys, self.has_header = [np.s_[:, place] for place in range(data.shape[1])], False
             super().__init__("array", [str(place + 1) for place in range(data.shape[1])], "row")
         else:
-            raise InputError(f"expected a path, a DataFrame or rows of one length, not {type(data).__name__}")
+            raise InputError("expected a path, a DataFrame, or an array or a list of rows of one length")
         self._data = data
 
     @cached_property

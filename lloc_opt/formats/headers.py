@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from lloc_opt.formats.cells import is_numbers, listing, looks_numeric, name_key
+from lloc_opt.formats.frame_table import FrameTable
 from lloc_opt.formats.grids import Row
 from lloc_opt.formats.layout import CODES_ADVICE, Layout
 from lloc_opt.formats.table import Table
@@ -99,10 +100,9 @@ def _answered_like(layout: Layout, known: Layout, table: Table) -> Layout:
 
 
 def _for_numbered_columns(layout: Layout, table: Table) -> Layout:
-    if table.name == "array" and (layout.is_numbered or not layout.columns):
-        first = ["0"]  # An array has no header, whatever its first row holds.
-    else:
-        first = table.first_rows[0]
+    first = table.first_rows[0] if table.first_rows else table.header
+    if isinstance(table, FrameTable):
+        first = table.header  # An array has no header, whatever its first row holds.
     if layout.is_numbered:
         if not is_numbers(first) and _starts_with_header(layout, table.first_rows):
             raise table.error(f"it has the header {listing(first)}, so give --columns these names")

@@ -16,7 +16,7 @@ AMOUNTS = ("weight", "count", "against", "out_of")
 class Layout:
     """The options of `read`, with the question as one of QUESTIONS and its columns as `answers`.
 
-    `declined` has the options that were given as "none".
+    `declined` has the options that were given as "none". Column `by` groups the rows, so it is no answer.
     """
 
     columns: Sequence[str] = ()
@@ -31,6 +31,7 @@ class Layout:
     against: str | None = None
     out_of: str | None = None
     where: Mapping[str, Sequence[Any]] = field(default_factory=dict)
+    by: str | None = None
     exact_labels: bool = False
     declined: frozenset[str] = frozenset()
     presumes_order: bool = False

@@ -2,6 +2,7 @@
 
 import ast
 import re
+from collections.abc import Callable
 from functools import cache
 from typing import Any
 
@@ -12,12 +13,13 @@ from lloc_opt.formats.table import Column
 from lloc_opt.problem.arrays import Ints
 from lloc_opt.problem.limits import MAX_ROWS, require_at_most
 
-_QUOTED = r"""(?:"(?:[^"\\]|\\.)*"|(?<!\w)'(?:[^'\\]|\\.)*'(?!\w))"""
-_SPECIAL = re.compile(r"""[\[{="']""")
+_QUOTED = r"""(?:"(?:[^"\\\n]|\\.)*"|(?<!\w)'(?:[^'\\\n]|\\.)*'(?!\w))"""
+_SPECIAL = re.compile(r"""[\[{(="'~]""")
 
 
 def is_bracketed(text: str) -> bool:
-    return text[:1] + text[-1:] in ("[]", "()")
+    """As JSON, Python and R write a list."""
+    return text[:1] + text[-1:] in ("[]", "()") or text[:2] + text[-1:] == "c()"
 
 
 def separator_in(text: str) -> str:
@@ -32,24 +34,24 @@ def tiers_in(value: Any, separator: str | None = None) -> list[list[Any]]:
         return [list(tier) if isinstance(tier, tuple) else [tier] for tier in value]
     if not isinstance(value, str):
         return [[value]]
-    if is_bracketed(value) and not re.match(r"\[[^\[]*\].", re.sub(_QUOTED, "", value)):
-        value = value[1:-1]
+    if is_bracketed(value) and not re.match(r"(\[[^\[]*\]|\([^(]*\)).", re.sub(_QUOTED, "", value)):
+        value = value.removeprefix("c")[1:-1]
     separator = separator or separator_in(value)
     if not _SPECIAL.search(value):
         return [[item] for item in map(cleaned, value.split(separator.strip(" ") or None)) if item]
     tiers = []
-    for tie, members in _tier_pattern(separator).findall(value):
+    for tie, members in _tier_pattern(separator).findall(value.replace(" ~ ", "=")):
         inside = tiers_in(tie, separator if separator == ">" and ">" in tie else None) if tie else []
         items = [item for tier in inside for item in tier] or re.findall(rf"\s*({_QUOTED}|[^=]+)", members)
         tiers.append([item for item in (items if tie else map(_unquoted, items)) if item])
     return [tier for tier in tiers if tier]
 
 
-def spread(column: Column, whole: Any = ()) -> list[tuple[Column, Ints]]:
-    """A column of lists as a column for each place, with each cell's tier. `whole` values are no lists."""
+def spread(column: Column, is_whole: Callable[[Any], bool] = looks_missing) -> list[tuple[Column, Ints]]:
+    """A column of lists as a column for each place, with each cell's tier."""
     lists = [
         [(value, 0)]
-        if value in whole or looks_missing(value)
+        if is_whole(value)
         else [(item, rank) for rank, tier in enumerate(tiers_in(value)) for item in tier]
         for value in column.values
     ]
@@ -67,7 +69,7 @@ def spread(column: Column, whole: Any = ()) -> list[tuple[Column, Ints]]:
 def _tier_pattern(separator: str) -> re.Pattern[str]:
     marks = r"\s" if separator == " " else re.escape(separator)
     item = rf"(?:{_QUOTED}|[^{marks}=]+)"
-    tie = rf"[\[{{]((?:{_QUOTED}|[^\]}}])*+)[\]}}](?=\s*(?:[{marks}]|$))"
+    tie = rf"[\[{{(]((?:{_QUOTED}|\([^()]*\)|[^\]}})])*+)[\]}})](?=\s*(?:[{marks}]|$))"
     return re.compile(rf" *(?:{tie}|({item}(?: *= *{item})*))")
 
 

@@ -75,15 +75,18 @@ def _ranks(trials: Trials, layout: Layout, start: int) -> Floats:
     """For the items from place `start` on: 0 if chosen, or the tier if ranked, and infinity for the rest."""
     shown = trials.items[:, start:]
     ranks, tier = np.where(shown < 0, np.nan, np.inf), np.zeros(len(shown), np.int64)
+    labels, find = set(trials.labels), finder(trials.labels)
+
+    def is_one_answer(value: Any) -> bool:
+        is_decimal = trials.rows.table.separator == ";" and find(value) >= 0
+        return is_decimal or value in labels or value in trials.sources or _is_no_answer(layout, value)
+
     for name in layout.answers:
         column = trials.rows[name]
-        whole = {*trials.labels, *map(trials.rows.table.spelt, trials.sources), *map(str, layout.no_answer)}
-        parts = spread(column, whole) if layout.question != "winner" else [(column, np.zeros_like(tier))]
+        parts = spread(column, is_one_answer) if layout.has_many_choices else [(column, tier)]
         for part, within in parts:
             places = _places(trials, layout, part, name, start, ranks)
             rows = np.flatnonzero(places >= 0)
-            if len(rows) and layout.question in _OF_THREE and part is not parts[0][0]:
-                raise InputError(f"the answer {column[rows[0]]!r} names several items", int(rows[0]))
             ranks[rows, places[rows]] = (tier + within)[rows] if layout.question == "ranked" else 0
         tier += len(parts)
     return ranks
@@ -111,7 +114,7 @@ def _places(trials: Trials, layout: Layout, answers: Column, name: str, start: i
             return np.where(found, matches.argmax(axis=1), -1)
         failures.append(np.flatnonzero(~(found | unanswered)))
     row = int(min(failures, key=len)[0])
-    advice = "if answers number the items, give --index-from 0 or --index-from 1"
+    advice = "if it is the position of a choice, give --index-from 0 or --index-from 1"
     if layout.index_from is not None:
         advice = f"they are numbered from {layout.index_from}"
     elif layout.question == "winner":

@@ -10,7 +10,7 @@ import numpy as np
 
 from lloc_opt.arc_set.graph import Graph
 from lloc_opt.arc_set.rankings import graph_of_ranks
-from lloc_opt.formats.cells import cleaned, listing, looks_numeric
+from lloc_opt.formats.cells import cleaned, is_numbers, listing, looks_numeric
 from lloc_opt.formats.grids import Grid
 from lloc_opt.formats.labels import notes_on_labels
 from lloc_opt.formats.lists import separator_in, tiers_in
@@ -19,8 +19,8 @@ from lloc_opt.problem.rankings import as_ranks
 from lloc_opt.runtime.errors import InputError
 
 _NAMED = re.compile(r"([^:]*):\s+(.*)|([0-9]+):(.*)")
-_PREFLIB = re.compile(r"#\s*(NUMBER VOTERS|DATA TYPE:\s*(soc|soi|toc|toi)\b)")
-_PREFLIB_NAME = re.compile(r"#\s*ALTERNATIVE NAME ([0-9]+):\s*(.+)")
+_PREFLIB = re.compile(r"#\s*(NUMBER\sVOTERS|DATA\sTYPE:\s*(soc|soi|toc|toi)\b)")
+_PREFLIB_NAME = re.compile(r"#\s*ALTERNATIVE\sNAME\s([0-9]+):\s*(.+)")
 _TABLE_ADVICE = "name the columns that hold the items, best first, with --columns"
 
 
@@ -76,7 +76,9 @@ def kemeny_graph(
     for row in np.flatnonzero(lengths < len(labels))[:1].tolist():
         if not may_be_partial:
             left_out = listing((labels[item] for item in np.setdiff1d(range(len(labels)), items[row])), 3)
-            raise InputError(f"it lacks {left_out}; for partial rankings give --layout rankings", row)
+            raise InputError(
+                f"it lacks {left_out}; if these are partial rankings, give --layout rankings", row
+            )
         notes.append("Some rankings leave items out. They say nothing about those items.")
     if (np.diff(np.sort(ranks)) == 0).any():
         notes.append("Some rankings have ties. A tie says nothing about the order of its items.")
@@ -86,16 +88,26 @@ def kemeny_graph(
 def _require_only_rankings(labels: list[Any], items: Ints, ranks: Floats, voters: list[str]) -> None:
     """A header, a title or a column of voters would bring items that only it ranks."""
     uses = np.bincount(items[~np.isnan(ranks)], minlength=len(labels))
+    for label in labels:
+        if "," in label and set(labels).issuperset(map(cleaned, label.split(","))):
+            raise InputError(f"{label!r} may be a tie; put = between tied items")
     if len(items) < 2 or voters[0] or not len(labels):
         return
     if (uses[items[0]] == 1).all() and uses.max() > 1 - looks_numeric(labels[-1]):
         raise InputError(
-            "no other row ranks these items, so it may be a header; give --layout ranks if each column is an "
-            f"item and holds its ranks, or else {_TABLE_ADVICE}",
+            "no other row ranks these items, so it may be a title or a header; give --layout ranks if each "
+            f"column is an item and holds its ranks, or else {_TABLE_ADVICE}",
             0,
         )
-    if len(items) > 2 and (uses[items[:, 0]] == 1).all() and uses.max() > 1:
-        raise InputError(f"each row starts with an item of its own, which may be a voter; {_TABLE_ADVICE}")
+    firsts, starts = np.unique(items[:, 0], return_counts=True)
+    are_counts = is_numbers([labels[item] for item in firsts]) and not is_numbers(labels)
+    if (
+        len(items) > 2
+        and (uses[firsts] == starts).all()
+        and uses.max() > 1
+        and (starts.max() == 1 or are_counts)
+    ):
+        raise InputError(f"the first cell of each row may be a voter or a count; {_TABLE_ADVICE}")
 
 
 def _votes(voters: list[str], is_preflib: bool) -> Ints | None:

@@ -34,7 +34,9 @@ def json_tables(data: bytes, name: str, encoding: str | None) -> dict[str | None
     parts: list[tuple[str | None, Any]] = [(None, document)]
     if isinstance(document, dict):
         parts = [*document.items()]
-        if not any(isinstance(part, list) and _is_records(part) for part in document.values()):
+        if isinstance(document.get("columns"), list) and isinstance(document.get("data"), list):
+            parts = [(None, [document["columns"], *document["data"]])]  # The "split" form of pandas.
+        elif not any(isinstance(part, list) and _is_records(part) for part in document.values()):
             parts = [(None, _by_row(document))]
     tables = {key: _rows(part) for key, part in parts if isinstance(part, list) and _is_records(part)}
     if not tables and _RECORDS.match(start):
@@ -51,10 +53,6 @@ def parse_json(text: str, name: str) -> Any:
             documents.append(document)
     except (ValueError, RecursionError) as error:
         raise InputError(f"{name}: this is not valid JSON: {error}") from None
-    if len(documents) > 1 and all(
-        isinstance(part, list) and part[:1] and isinstance(part[0], dict) for part in documents
-    ):
-        return list(chain.from_iterable(documents))  # Files joined end to end.
     return documents[0] if len(documents) == 1 else documents
 
 

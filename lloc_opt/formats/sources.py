@@ -9,7 +9,7 @@ from lloc_opt.formats.cells import is_numbers, listing, looks_numeric
 from lloc_opt.formats.containers import grids_of
 from lloc_opt.formats.file_table import FileTable
 from lloc_opt.formats.frame_table import FrameTable
-from lloc_opt.formats.grids import Grid, Row, is_comment
+from lloc_opt.formats.grids import Grid, Row
 from lloc_opt.formats.table import Table
 from lloc_opt.formats.text import name_of, read_bytes
 from lloc_opt.runtime.errors import InputError
@@ -45,14 +45,24 @@ def table_in(grids: list[Grid], is_header: Callable[[Row], bool], least_columns:
     """Finds the separator or the sheet, and the row where the table starts."""
     found = []
     for grid in grids:
-        places = [place for place, row in enumerate(grid.head) if is_header(row)]
-        # A comment may describe the header, but numpy writes the header itself as a comment.
-        places.sort(key=lambda place: is_comment(grid.head[place], grid.separator))
+        places = [place for place, row in grid.data_head.items() if is_header(row)]
         found += [(grid, place) for place in places[:1]]
+        if found and grid.sheet is None:
+            break
+    found = found or [(grid, place) for grid in grids for place in _commented_header(grid, is_header)]
     if not found:
         return _without_header(grids, least_columns)
     _require_one_sheet([grid for grid, _ in found])
-    return under_header(*min(found, key=lambda at: is_comment(at[0].head[at[1]], at[0].separator)))
+    return under_header(*found[0])
+
+
+def _commented_header(grid: Grid, is_header: Callable[[Row], bool]) -> list[int]:
+    """numpy writes the header as a comment. A sentence that mentions the columns has more words."""
+    widest = max(map(len, grid.data_head.values()), default=0)
+    comments = ((place, row) for place, row in enumerate(grid.head) if place not in grid.data_head)
+    return [k for k, row in comments if is_header(row) and (grid.separator != " " or len(row) <= widest + 1)][
+        :1
+    ]
 
 
 def under_header(grid: Grid, place: int) -> FileTable:
@@ -83,7 +93,9 @@ def _without_header(grids: list[Grid], least_columns: int) -> FileTable:
     start, first = next(
         (place, row)
         for place, row in grid.data_head.items()
-        if len(row) == width or (len(row) > width and grid.separator != " ") or (row[1:] and is_numbers(row))
+        if len(row) == width
+        or (len(row) > width and grid.separator != " ")
+        or (row[1:] and looks_numeric(row[-1]) and (len(row) > width or is_numbers(row)))
     )
     return FileTable(grid, max(width, len(first)), start)
 

@@ -49,6 +49,7 @@ CONTAINERS = {
     "lines": FRAME.to_json(orient="records", lines=True),
     "gzipped lines": gzip.compress(FRAME.to_json(orient="records", lines=True).encode()),
     "columns": FRAME.to_json(),
+    "split": FRAME[["far", "near", "anchor"]].to_json(orient="split"),
     "arrays": FRAME.to_json(orient="values"),
     "wrapped records": json.dumps({"version": 2, "trials": [{"kind": "welcome"}, *FRAME.to_dict("records")]}),
     "UTF-16 records": FRAME.to_json(orient="records").encode("utf-16"),

@@ -45,6 +45,9 @@ def graph_in(saved):
             1,
             3,
         ),
+        ("# arcs go from left to right / a b / b a", {}, 1, 2),
+        ("x: (a,b),c / y: c,(b,a)", {}, 2, 4),
+        ("x: a ~ b > c", {}, 0, 2),
         ("a,b / , / b,a", {}, 1, 2),
         ("a b 0,5 / b a 1,5", {}, 0.5, 2),
         ("% from KONECT / 1 2 / 2 1 / 2 3", {}, 1, 3),
@@ -77,6 +80,9 @@ def test_the_items_have_their_names(graph_in):
         == ("ash", "birch", "cedar", "elm")
     )
     assert graph_in("[[2], [3], [1]]", **RANKINGS).labels == ("2", "3", "1")
+    assert graph_in("x,y,k,m / a,b,1,0 / b,c,0,0", columns="x,y", count="k", against="m").labels == tuple(
+        "abc"
+    )
     assert graph_in("p sp 3 1 / a 3 1 5").labels == ("3", "1", "2")
 
 
@@ -99,6 +105,10 @@ def test_a_stored_certificate_may_know_preflib_items_by_number(graph_in):
         (BALLOTS, RANKINGS, "line 1: no other row ranks these items"),
         (BALLOTS.partition(" / ")[2], RANKINGS, "may be a voter"),
         ("x: Tea milk / y: milk tea / z: tea milk", {}, "line 1: 'Tea' looks like 'tea'"),
+        ("3,a,b,c / 3,b,a,c / 1,c,a,b", RANKINGS, "may be a voter or a count"),
+        ("x: a > b, c / y: a > b > c", RANKINGS, "'b, c' may be a tie"),
+        ("x y 3 / a b / b c", {}, "line 2: the weight is missing"),
+        ("p sp 3 0", {}, "there are no arcs"),
         ("p sp 3 3 / a 1 2 5", {}, "it announces 3 arcs, but has 1"),
         ("p edge 2 1 / e 1 2", {}, "line 2: this edge has no direction"),
     ],

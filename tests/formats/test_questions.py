@@ -8,11 +8,13 @@ import numpy as np
 import pandas as pd
 import pytest
 import scipy.sparse
+from click.testing import CliRunner
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from lloc_opt import InputError, read, read_answers, solve
 from lloc_opt.api.inputs import as_instance
+from lloc_opt.cli.main import main
 
 ODD = "a,b,c,odd / 1,2,3,3 / 1,2,3,1"
 COUNTED = "ref,s1,s2,n_s1_farther,n / p,q,r,1,5 / q,p,r,2,5 / r,p,q,4,5"
@@ -76,6 +78,9 @@ WIDE = {"columns": "ref,s1,s2,s3,s4"}
         ("ref,s1,s2,s3,s4 / r,b,c,d,a", {"columns": "ref", "ranked": "s1,s2,s3,s4"}, RANKED),
         ("ref,order / r,b > c > d > a", {"columns": "ref", "ranked": "order"}, RANKED),
         ("ref,order / r,b = c > d = a", {"columns": "ref", "ranked": "order"}, CHOSEN),
+        ('ref,shown,k / r,"c(a, b, c, d)","c(b, c)"', {"columns": "ref,shown", "chosen": "k"}, CHOSEN),
+        ("ref;x;y;k / 0,5;1,5;2;1,5", {"columns": "ref,x,y", "chosen": "k"}, "0.51.52"),
+        ("| anchor | near | far | / |---|---|---| / | a | b | c |", {}, "abc"),
         ("Trial,Response,s1,s2,s3 / 0,1,a,b,c / 1,0,a,b,d", {}, "bac bda"),
         (
             "stimulus,choices,k / Welcome,,space / r,a b,1",
@@ -166,6 +171,13 @@ def test_tensors_hold_signed_counts():
             {"columns": "stimulus,choices", "chosen": "response", "index_from": 1},
             "line 2: the answer '0'",
         ),
+        ("ref,l,r,l_votes,r_votes / x,y,z,7,3", {"columns": "ref,l,r"}, "--count l_votes"),
+        (
+            "ref,target1,target2,pick / x,y,z,y",
+            {"columns": "ref,target1,target2"},
+            "column 'pick' looks like",
+        ),
+        ("resp,S1,S2,S3,n / 1,1,2,3,4 / 0,1,2,3,2", {}, "--count n"),
         (COUNTED, {"columns": "ref,s1,s2"}, "--count n_s1_farther"),
         (COUNTED, {"columns": "ref,s2,s1", "count": "n_s1_farther"}, "--out-of"),
         (
@@ -189,10 +201,18 @@ def test_what_would_be_misread_is_refused(typed, text, options, message):
         read(typed(text), **options)
 
 
+def test_the_column_that_groups_the_rows_is_no_answer(typed):
+    path = typed("x,y,z,method / a,b,c,new / b,c,a,old")
+    assert (
+        CliRunner().invoke(main, ["solve", str(path), "--columns", "x,y,z", "--by", "method"]).exit_code == 0
+    )
+
+
 def test_a_note_says_what_was_assumed(typed):
     assert (
         "3 of the 6 columns went unused" in read(typed("0,1,2,1,0,2 / 0,1,2,2,1,0"), columns="1,2,3").notes[0]
     )
+    assert "start on line 2" in read(typed("Day one / 0,1,2")).notes[1]
     assert "read as anchor, near, far" in read(typed("0,1,2")).notes[0]
     assert "Unused columns: 'rt'" in read(typed("x,y,z,rt / a,b,c,0.4"), columns="x,y,z").notes[0]
 

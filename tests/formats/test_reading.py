@@ -158,7 +158,7 @@ def test_only_mlds_files_presume_the_order(saved):
     assert not read(saved(CLEAN)).presumes_order
 
 
-CODED = "ref,a,b,key,n,who\n1,2,3,left,2,p\n2,10,3,RIGHT,1,q\n1,2,3,late,1,q\n3,2,1,left,5,p\n"
+CODED = "ref,a,b,key,sure,who\n1,2,3,left,2,p\n2,10,3,RIGHT,1,q\n1,2,3,late,1,q\n3,2,1,left,5,p\n"
 CODES = {"columns": ["ref", "a", "b"], "answer": "key", "first_closer": "left", "second_closer": "right"}
 
 
@@ -186,7 +186,7 @@ def test_options_say_what_a_header_does_not(saved, contents, options):
 
 
 def test_a_group_is_the_same_by_where_as_by_split(saved):
-    options = {**CODES, "no_answer": ["late"], "weight": "n"}
+    options = {**CODES, "no_answer": ["late"], "weight": "sure"}
     groups = read_answers(saved(CODED), **options).split_by("who")
     assert list(groups) == ["p", "q"]
     assert weights_of(groups["p"]) == [2, 5]
