@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 
 from lloc_opt.api.certifying import CertificateFile
-from lloc_opt.arc_set.inputs import Layout, as_graph
+from lloc_opt.api.inputs import graph_from
+from lloc_opt.arc_set.inputs import Layout
 from lloc_opt.arc_set.network import Network
 from lloc_opt.arc_set.result import ArcSetResult
 from lloc_opt.arc_set.solver import Ordering
@@ -29,15 +30,16 @@ def feedback_arc_set(
     """Order the nodes so that the arcs that point backward weigh least.
 
     `graph` is a square matrix (an array, nested lists or scipy sparse) whose entry `[i][j]` weighs the arc
-    from i to j; or tuples `(tail, head)` or `(tail, head, weight)`; or a networkx graph. `layout` says what
-    other rows are. If the optimum is proved, the proof is written to the file `certificate`, for `verify`.
+    from i to j; or tuples `(tail, head)` or `(tail, head, weight)`; or a networkx graph, a DataFrame or a
+    path. `layout` says what other rows are. If the optimum is proved, the proof is written to the file
+    `certificate`, for `verify`.
 
     >>> result = feedback_arc_set([("a", "b", 3), ("b", "c", 2), ("c", "a", 1)])
     >>> result.order, result.arcs, result.weight, result.status
     (['a', 'b', 'c'], [('c', 'a')], 1, 'optimal')
     """
     with Run(time_limit, seed, on_progress, threads=None) as run:
-        given = as_graph(graph, layout)
+        given = graph_from(graph, layout)
         file = None if certificate is None else CertificateFile(certificate, graph, given, run)
         amounts, unit = given.as_given
         network, forced = Network(given.num_nodes, given.tails, given.heads, amounts), 0

@@ -2,6 +2,7 @@
 
 import itertools
 import math
+import threading
 from collections.abc import Callable, Hashable, Mapping
 from dataclasses import replace
 
@@ -13,13 +14,13 @@ from lloc_opt.problem.result import Result
 from lloc_opt.problem.weights import Weight
 from lloc_opt.runtime.errors import InputError
 from lloc_opt.runtime.run import Run
-from lloc_opt.runtime.tasks import map_in_time
+from lloc_opt.runtime.tasks import map_tasks
 
 # Most small instances are proved in this time. Equal shares that are shorter would prove none.
 _SHORTEST_SHARE_SECONDS = 0.02
 
 # What it takes to answer for an instance that gets no time.
-_SECONDS_PER_ANSWER = 0.0004
+_SECONDS_PER_ANSWER = 0.0002
 
 # Smaller solves spend their time in Python, where threads only hinder each other.
 _ITEMS_WORTH_THREADS = 10
@@ -34,29 +35,25 @@ def solve_each(
 ) -> dict[Hashable, Result]:
     """A result for every instance, even after Ctrl-C. `on_solved` is told how many have one so far."""
     results: dict[Hashable, Result] = {}
-    waiting = list(instances)
+    waiting, caller = list(instances), threading.get_ident()
     worth_threads = any(instance.num_items >= _ITEMS_WORTH_THREADS for instance in instances.values())
 
-    def solve_one(name: Hashable, phase: Run) -> None:
-        started = run.elapsed
+    def take_turn(name: Hashable) -> None:
+        threads = max(1, run.threads // len(waiting))
+        phase, started = run.share(_fair_share(run, next(num_left)), threads), run.elapsed
         try:
             result = solve_in(phase, instances[name], engine, order)
         except InputError as error:
             raise InputError(f"group {name!r}: {error}") from None
         result = replace(result, seconds=run.elapsed - started)
         results[name] = min(result, results.get(name, result), key=_shortfall)
-
-    def take_turn(name: Hashable, _: Run) -> None:
-        threads = max(1, run.threads // len(waiting))
-        solve_one(name, run.share(_fair_share(run, next(num_left)), threads))
+        if threading.get_ident() == caller:
+            run.call_back(on_solved, len(results))
 
     with run:
         while waiting:
             share, num_left = _fair_share(run, len(waiting)), itertools.count(len(waiting), -1)
-            map_in_time(take_turn, waiting, run, worth_threads, lambda _: on_solved(len(results)))
-            for name in waiting:
-                if name not in results:
-                    solve_one(name, run)
+            map_tasks(take_turn, waiting, run, worth_threads)
             # Easy instances leave time over. The others start again if that gives them clearly more.
             waiting = [name for name in waiting if results[name].stopped_by == "time_limit"]
             if waiting and _fair_share(run, len(waiting)) <= 1.5 * share:

@@ -1,14 +1,13 @@
 """`verify`."""
 
 import os
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Collection, Hashable, Iterable
 from typing import Any
 
-from lloc_opt.api.inputs import as_instance
+from lloc_opt.api.inputs import as_instance, graph_from
 from lloc_opt.arc_set.graph import Graph
-from lloc_opt.arc_set.inputs import as_graph
 from lloc_opt.certificate.checker import check_claim, read_header
-from lloc_opt.certificate.records import Records, Rejected
+from lloc_opt.certificate.records import Records, Rejected, lists
 from lloc_opt.certificate.subject import subject_of
 from lloc_opt.certificate.verdict import Verdict
 from lloc_opt.formats.graphs import read_graph
@@ -32,16 +31,17 @@ def verify(
     `feedback_arc_set`. With `order` ("free", "natural" or the labels), a proof for any other is rejected.
     """
 
-    def graph() -> Graph:
+    def graph(items: Collection[str]) -> Graph:
         if weights is not None:
             raise InputError("the certificate is for a graph, which has its weights in its arcs")
-        return read_graph(data, layout) if isinstance(data, str | os.PathLike) else as_graph(data, layout)
+        is_path = isinstance(data, str | os.PathLike)
+        return read_graph(data, layout, known_as=items) if is_path else graph_from(data, layout)
 
     return verify_file(certificate, lambda: as_instance(data, weights), graph, order)
 
 
 def verify_file(
-    path: FilePath, instance: Callable[[], Instance], graph: Callable[[], Graph], order: Order
+    path: FilePath, instance: Callable[[], Instance], graph: Callable[[Collection[str]], Graph], order: Order
 ) -> Verdict:
     """The kind of the certificate decides whether the data is read as an instance or as a graph."""
     if not isinstance(path, str | os.PathLike):
@@ -52,7 +52,8 @@ def verify_file(
             records = Records(file)
             try:
                 header = read_header(records)
-                data = graph() if header["kind"] == "arc set" else instance()
+                items = [name for name in lists(header, "items") if isinstance(name, str)]
+                data = graph(items) if header["kind"] == "arc set" else instance()
                 expected = None if order is None else _expected_order(data, order)
                 verdict = check_claim(subject_of(data), header, records)
                 if order is not None and verdict.given_order != expected:

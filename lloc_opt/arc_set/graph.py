@@ -8,7 +8,7 @@ from typing import Any, Self
 import numpy as np
 
 from lloc_opt.problem.arrays import Ints
-from lloc_opt.problem.limits import MAX_ITEMS, MAX_TOTAL_WEIGHT, require_at_most
+from lloc_opt.problem.limits import MAX_ITEMS, require_at_most
 from lloc_opt.problem.weights import ExactWeights, Weighted, exact_weights
 from lloc_opt.runtime.errors import InputError
 
@@ -70,24 +70,6 @@ class Graph(Weighted):
         require_at_most(int(np.count_nonzero(arcs)), MAX_ARCS, "arcs")
         rows, columns = np.nonzero(arcs)
         return cls.from_entries(range(len(matrix)) if labels is None else labels, rows, columns, matrix[arcs])
-
-    @classmethod
-    def from_rankings(
-        cls, rankings: Iterable[Sequence[Hashable]], votes: Iterable[int] | None = None
-    ) -> Self:
-        """Each ranking, best first, casts its votes for an arc from each of its items to each later one."""
-        index: dict[Hashable, int] = {}
-        ranked = [[index.setdefault(label, len(index)) for label in ranking] for ranking in rankings]
-        labels = list(index)
-        require_at_most(len(labels) * (len(labels) - 1), MAX_ARCS, "ordered pairs of ranked items")
-        counts = [1] * len(ranked) if votes is None else list(votes)
-        require_at_most(sum(counts) * len(labels) ** 2, MAX_TOTAL_WEIGHT, "votes on pairs")
-        matrix = np.zeros((len(labels), len(labels)), np.int64)
-        for row, (nodes, count) in enumerate(zip(ranked, counts, strict=True)):
-            if len(set(nodes)) < len(nodes):
-                raise InputError(f"{labels[np.bincount(nodes).argmax()]!r} is ranked twice", row)
-            matrix[np.ix_(nodes, nodes)] += count * np.tri(len(nodes), k=-1, dtype=bool).T
-        return cls.from_matrix(matrix, labels)
 
     @property
     def num_nodes(self) -> int:

@@ -63,8 +63,8 @@ def solve(
 ) -> None:
     """Find the placement that violates least, and prove it.
 
-    FILE is CSV, TSV, Excel or .npy, or - for standard input. The headers anchor,near,far and
-    near1,near2,far1,far2, and those of MLDS, salmon and NEXT, need no options.
+    FILE is a table (CSV, Excel, JSON, .mat or .npy, also in a zip or gzip), or - for standard input. The
+    headers anchor,near,far and near1,near2,far1,far2, and those of MLDS, salmon and NEXT, need no options.
     """
     clock = Run(time_limit)  # Reading counts against the limit.
     if by and (certificate or plot):

@@ -7,9 +7,8 @@ import click
 
 from lloc_opt.api.verifying import verify_file
 from lloc_opt.cli.main import EXIT_REJECTED
-from lloc_opt.cli.options import InputFile, input_options, json_option
+from lloc_opt.cli.options import InputFile, input_options, json_option, layout_option
 from lloc_opt.cli.printing import printable, say
-from lloc_opt.formats.graphs import LAYOUTS, read_graph
 from lloc_opt.problem.orders import Order
 
 _MOST_ITEMS_SHOWN = 300
@@ -19,14 +18,14 @@ _MOST_ITEMS_SHOWN = 300
 @input_options
 @click.argument("certificate")
 @json_option
-@click.option("--layout", type=click.Choice(LAYOUTS), help="For a graph: what FILE holds.")
+@layout_option
 def verify(file: InputFile, certificate: str, as_json: bool, order: Order, layout: str | None) -> None:
     """Check a certificate in integer arithmetic.
 
     Give FILE with the options that it was read with before. Prints what CERTIFICATE proves (exit status 0),
     or the step that fails (1).
     """
-    verdict = verify_file(certificate, file.read, lambda: read_graph(file.path, layout), order)
+    verdict = verify_file(certificate, file.read, lambda items: file.read_graph(layout, items), order)
     if as_json:
         say(json.dumps(verdict.to_json(), indent=2))
     else:

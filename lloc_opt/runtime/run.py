@@ -125,14 +125,15 @@ class Run:
         """A run for one phase: it ends after `seconds` or with this one, and shares its interrupt."""
         phase = object.__new__(type(self))
         vars(phase).update(vars(self))
-        phase._deadline = min(self._deadline, clock.now() + seconds)
+        phase._deadline = min(self._deadline, clock.now() + seconds) if seconds > 0 else -math.inf
         phase.threads = threads or self.threads
         return phase
 
     def with_grace(self) -> Self:
         """A run for finishing an answer. It outlasts the whole run by a moment that all phases share."""
         phase = self.share()
-        phase._deadline, phase._has_grace = math.inf, True
+        if self._deadline > -math.inf:  # A phase that was given no time has nothing to finish.
+            phase._deadline, phase._has_grace = math.inf, True
         return phase
 
     def __enter__(self) -> Self:

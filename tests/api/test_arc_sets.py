@@ -94,7 +94,7 @@ def test_rankings_give_the_kemeny_order():
         (nx.path_graph(3), "undirected"),
         ({"a": ["b"]}, "dictionary"),
         (["ab", "ba"], "list or a tuple"),
-        ("graph.txt", "read_graph"),
+        ("graph.txt", "cannot read it"),
     ],
 )
 def test_bad_input_gets_a_message(graph, message):

@@ -31,6 +31,26 @@ def test_time_left_over_goes_to_the_instances_that_ran_out():
     assert shares[0] <= 100 < 500 < shares[-1]
 
 
+def test_many_instances_share_the_limit_and_no_grace_is_added_for_each(monkeypatch):
+    now, finished = [0.0], []
+
+    def tick(seconds):
+        now[0] += seconds
+
+    class Slow(Cells):
+        def solve(self, best, run):
+            tick(0.01)
+            run.check()
+            super().solve(best, run)
+
+    monkeypatch.setattr("lloc_opt.runtime.clock.now", lambda: now[0])
+    monkeypatch.setattr("lloc_opt.api.finish.central_point", lambda *_: finished.append(tick(0.005)))
+    results = solve_each(dict.fromkeys(range(2000), INSTANCES[0]), Slow(), None, Run(1))
+    assert len(results) == 2000
+    assert now[0] <= 1.02
+    assert 40 <= sum(result.status == "optimal" for result in results.values()) <= len(finished)
+
+
 def test_a_refusal_names_its_group():
     with pytest.raises(InputError, match="group 'big': the order leaves out item 4"):
         solve_each({**INSTANCES, "big": generate("flip", 5)[0]}, "cells", range(4), Run(threads=2))

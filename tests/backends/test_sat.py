@@ -57,9 +57,11 @@ def test_cores_are_shrunk_by_our_method_and_totalizers_use_our_variables(monkeyp
         SatSolver, "_smaller_core", lambda sat, core: shrunk.append(core) or shrink(sat, core)
     )
     with SatSolver(Run()) as sat:
-        assert minimise(sat, [1] * SIZE, no_three_true()) == SIZE - 2
+        used = []
+        least = minimise(sat, [1] * SIZE, no_three_true(), lambda _: used.append(sat._glucose.nof_vars()))
+        assert least == SIZE - 2
         assert shrunk
-        assert sat.new_variables(1)[0] > sat._glucose.nof_vars() > SIZE
+        assert sat.new_variables(1)[0] > max(used) > SIZE
 
 
 @pytest.mark.parametrize("name", ["itot_new", "itot_inc"])
