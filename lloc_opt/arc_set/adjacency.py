@@ -22,7 +22,10 @@ def grouped(keys: Ints, num_keys: int) -> tuple[Ints, Ints]:
 
 
 def strong_components(num_nodes: int, tails: Ints, heads: Ints) -> Ints:
-    """For each node the number of its component. No arc leads to a lower number."""
+    """For each node the number of its component. No arc leads to a lower number.
+
+    SciPy does not promise that order, and importing its graph routines would add a third to every start.
+    """
     starts, arcs = grouped(tails, num_nodes)
     finished = _tarjan(starts, heads[arcs])
     return finished.max(initial=0) - finished

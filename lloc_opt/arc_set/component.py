@@ -11,9 +11,11 @@ from lloc_opt.arc_set.cycles import NO_VARIABLE, CycleFinder
 from lloc_opt.arc_set.insertion import iterated_insertion
 from lloc_opt.arc_set.network import Network
 from lloc_opt.arc_set.triangles import violated_triangles
-from lloc_opt.cutting.clauses import Clauses
+from lloc_opt.cutting.lp import LP
+from lloc_opt.cutting.rows import Rows
 from lloc_opt.problem.arrays import Floats, Ints
 from lloc_opt.problem.limits import MAX_TOTAL_WEIGHT
+from lloc_opt.runtime.errors import SolverError
 from lloc_opt.runtime.run import Run
 
 _WORK_BETWEEN_CHECKS = 20_000_000
@@ -21,9 +23,9 @@ _TOLL = 0.004
 
 
 class Component(ABC):
-    """Variable v is true where arc v of `arcs` points backward. Only orders under `limit` are of interest.
+    """Variable v is true where arc v of `arcs` points backward. Only orders under `cutoff` are of interest.
 
-    Work is counted in steps of a nanosecond or two.
+    `limit` and `tolerance` lower that, as for an `Incumbent`. Work is counted as for a `Method`.
     """
 
     def __init__(self, arcs: Network, run: Run) -> None:
@@ -34,11 +36,11 @@ class Component(ABC):
         self.weight = int(arcs.weights @ self.backward)
         self.lower_bound = 0
         self.limit = MAX_TOTAL_WEIGHT + 1
-        self.cut_work = 0
+        self.tolerance = self.cut_work = 0
 
     @property
     def cutoff(self) -> int:
-        return min(self.weight, self.limit)
+        return min(self.weight - self.tolerance, self.limit)
 
     def offer(self, order: Ints) -> None:
         backward = self.arcs.backward(order)
@@ -46,13 +48,15 @@ class Component(ABC):
             self.order, self.backward, self.weight = order, backward, weight
 
     def raise_bound(self, bound: int) -> None:
-        self.lower_bound = max(self.lower_bound, min(bound, self.cutoff))
+        if bound > self.weight:
+            raise SolverError(f"an order weighs {self.weight}, under the bound {bound}")
+        self.lower_bound = max(self.lower_bound, bound)
 
-    def separate(self, values: Floats) -> Clauses:
+    def separate(self, lp: LP) -> Rows:
         """Clauses that the values violate. Integral values yield one, or bring the cut-off to their cost."""
-        cuts = self._violated(values)
+        cuts = self._violated(lp.values)
         if not len(cuts):
-            self.round(values)
+            self.round(lp.values)
         return cuts
 
     @abstractmethod
@@ -64,7 +68,7 @@ class Component(ABC):
         """Offer an order near the values. If they are integral and acyclic, it costs no more than they."""
 
     @abstractmethod
-    def _violated(self, values: Floats) -> Clauses: ...
+    def _violated(self, values: Floats) -> Rows: ...
 
 
 def component_of(network: Network, run: Run, record: bool) -> Component:
@@ -94,7 +98,7 @@ class Dense(Component):
         lateness = np.bincount(arcs.tails, values, size) + np.bincount(arcs.heads, 1 - values, size)
         self._descend(np.argsort(lateness, kind="stable"), np.empty((0, 0), np.int64))
 
-    def _violated(self, values: Floats) -> Clauses:
+    def _violated(self, values: Floats) -> Rows:
         self.cut_work += len(self.order) ** 3 // 10
         return violated_triangles(self._literal_of, values, self.order, self._run)
 
@@ -135,7 +139,7 @@ class Sparse(Component):
         self.offer(order)
         self._descend(order)
 
-    def _violated(self, values: Floats) -> Clauses:
+    def _violated(self, values: Floats) -> Rows:
         arcs, cycles = self.arcs, self._cycles
         # Every cycle has a backward arc.
         backward = self._rng.permutation(self._stand_ins[self.backward])

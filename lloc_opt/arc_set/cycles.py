@@ -5,7 +5,7 @@ import heapq
 import numpy as np
 
 from lloc_opt.arc_set.adjacency import grouped
-from lloc_opt.cutting.clauses import Clauses
+from lloc_opt.cutting.rows import Rows
 from lloc_opt.problem.arrays import Floats, Ints
 from lloc_opt.runtime.jit import kernel
 from lloc_opt.runtime.run import Run
@@ -34,7 +34,7 @@ class CycleFinder:
         self._work_per_step = 8 if num_nodes < _NODES_IN_CACHE else 40
         self.work = 0
 
-    def violated(self, seeds: Ints, values: Floats, toll: float, reach: int, run: Run) -> Clauses:
+    def violated(self, seeds: Ints, values: Floats, toll: float, reach: int, run: Run) -> Rows:
         """For each seed `(variable, source, target)`, a violated clause of the variable and a path, if any.
 
         Each arc is longer by `toll`, which favours short cycles, and a search gives up after `reach` arcs.
@@ -50,7 +50,7 @@ class CycleFinder:
             seeds, count = seeds[done:], count + found
             self._num_searches += done
             self.work += self._work_per_step * steps
-        return Clauses(starts[: count + 1], literals[: starts[count]], np.ones(starts[count], np.int64))
+        return Rows.clauses(starts[: count + 1], literals[: starts[count]])
 
 
 @kernel

@@ -8,6 +8,7 @@ import numpy as np
 
 from lloc_opt.arc_set.adjacency import grouped, strong_components
 from lloc_opt.problem.arrays import Bools, Ints
+from lloc_opt.problem.pairs import pair_keys
 from lloc_opt.problem.weights import sums_by
 
 
@@ -21,7 +22,7 @@ class Network:
     @classmethod
     def netted(cls, num_nodes: int, tails: Ints, heads: Ints, weights: Ints) -> tuple[Self, int]:
         """Add up parallel arcs and cancel opposite ones. Also returns the weight that every order pays."""
-        keys = np.minimum(tails, heads) * num_nodes + np.maximum(tails, heads)
+        keys = pair_keys(tails, heads, num_nodes)
         pairs, pair_of_arc = np.unique(keys, return_inverse=True)
         balance = sums_by(pair_of_arc, weights * np.sign(heads - tails), len(pairs))
         pairs, balance = pairs[balance != 0], balance[balance != 0]

@@ -51,17 +51,25 @@ class Ordering:
         return self.lower_bound == self.weight
 
     def solve(
-        self, run: Run, max_nodes: int | None = None, cutoff: int | None = None, record: bool = False
+        self,
+        run: Run,
+        max_nodes: int | None = None,
+        cutoff: int | None = None,
+        record: bool = False,
+        tolerance: int = 0,
     ) -> None:
         """Call this once. It returns with the best so far when the run is over or the bound reaches `cutoff`.
 
         Each strong component gets at most `max_nodes` nodes of branch and cut: with 0, local search only.
-        With `record` and neither limit, a search that reaches its end leaves `proofs`.
+        With `record` and neither limit, a search that reaches its end leaves `proofs`. It may end with
+        the bound `tolerance` under the weight.
         """
         with suppress(Stopped):
             self._start(run, record)
             if max_nodes == 0:
                 return
+            for _, component in self._parts:
+                component.tolerance = tolerance // len(self._parts)
             turns = [(part[1], self._steps(*part, run, max_nodes, record)) for part in self._parts]
             while turns and (cutoff is None or self.lower_bound < cutoff):
                 if cutoff is not None:
@@ -97,7 +105,9 @@ class Ordering:
             yield True
         if record:
             pairs = np.stack([component.arcs.tails, component.arcs.heads], axis=1)
-            self._proofs.append(ComponentProof(self._order[stretch][pairs], component.cutoff, search.proof))
+            self._proofs.append(
+                ComponentProof(self._order[stretch][pairs], component.cutoff, search.tree.proof)
+            )
 
 
 def order_arcs(

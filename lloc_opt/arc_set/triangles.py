@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from lloc_opt.cutting.clauses import Clauses
+from lloc_opt.cutting.rows import Rows
 from lloc_opt.problem.arrays import Floats, Ints
 from lloc_opt.runtime.jit import kernel
 from lloc_opt.runtime.run import Run
@@ -11,7 +11,7 @@ _LEAST_VIOLATION = 1e-4
 _WORK_BETWEEN_CHECKS = 100_000_000
 
 
-def violated_triangles(literal_of: Ints, values: Floats, order: Ints, run: Run) -> Clauses:
+def violated_triangles(literal_of: Ints, values: Floats, order: Ints, run: Run) -> Rows:
     """The most violated triangle on each arc that points backward in `order`: every triangle has such an arc.
 
     `literal_of[i, j]` says that j comes before i.
@@ -23,7 +23,7 @@ def violated_triangles(literal_of: Ints, values: Floats, order: Ints, run: Run) 
     for first in range(0, size, at_once):
         run.check()
         count += _find(literal_of, length, order, first, min(size, first + at_once), triangles[count:])
-    return Clauses.of_equal_length(triangles[:count])
+    return Rows.of_matrix(triangles[:count])
 
 
 @kernel

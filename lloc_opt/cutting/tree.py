@@ -1,176 +1,174 @@
-"""Branch and cut over clauses, pruning only on bounds that integers prove."""
+"""Branch and cut over integer rows, pruning only on bounds that integers prove."""
 
 import heapq
+import math
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import Protocol
 
 import numpy as np
 
-from lloc_opt.cutting.clause_lp import ClauseLP, Relaxation
-from lloc_opt.cutting.clauses import Clauses
+from lloc_opt.cutting.lp import LP
+from lloc_opt.cutting.policy import Policy
+from lloc_opt.cutting.recorder import Recorder
+from lloc_opt.cutting.rows import NO_ROWS, Rows
 from lloc_opt.cutting.safe_bound import SafeBound
-from lloc_opt.problem.arrays import Floats, Ints
+from lloc_opt.problem.arrays import Ints
 from lloc_opt.problem.proofs import ProofNode
 from lloc_opt.runtime.errors import SolverError
 from lloc_opt.runtime.run import Run
+from lloc_opt.runtime.tasks import map_tasks
 
-if TYPE_CHECKING:
-    from lloc_opt.cutting.pooled_lp import PooledLP
-
-_INTEGRALITY = 1e-6
-
-# Open nodes times variables. Beyond this the search goes depth first, which needs no more memory.
-_STORED_SIZE = 300_000
+_NO_LITERALS = np.empty(0, np.int64)
 
 
 class LazyProblem(Protocol):
-    """A 0/1 problem whose clauses are found as they are needed. Amounts are in the LP's costs."""
+    """A 0/1 problem whose rows are found as they are needed. Amounts are in the LP's costs."""
 
     @property
     def cutoff(self) -> int:
         """Only points that cost less are of interest. It never rises."""
 
-    def separate(self, values: Floats) -> Clauses:
-        """Valid clauses that the values violate.
+    def separate(self, lp: LP) -> Rows:
+        """Valid rows that the LP's values violate.
 
-        For an integral point that is no solution it must return one. For one that is a solution it must lower
-        the cut-off to the point's cost. It may use any point to look for solutions.
+        For an integral point that is no solution it must return one. For one that is a solution it must bring
+        the cut-off down to the point's cost. It may use any point to look for solutions.
         """
-
-    def raise_bound(self, bound: int) -> None:
-        """No solution under the cut-off costs less than this."""
 
 
 @dataclass(order=True)
 class _Node:
+    """Until work on the node begins, `lp` is its parent's, and `literals` have still to be made true."""
+
+    bound: int
     estimate: float
-    bound: int = field(compare=False)
+    lp: LP = field(compare=False)
     literals: Ints = field(compare=False)
-    proof: ProofNode = field(compare=False)
-    start: Any = field(default=None, compare=False)
+    proof: ProofNode = field(compare=False, default_factory=ProofNode)
+    history: list[float] = field(compare=False, default_factory=list)
 
 
-class BranchAndCut:
-    """Best bound first. Cutting at a node ends when a round closes under `stall` of the gap left."""
+class Tree:
+    """No solution costs less than `bound`. With a recorder, `proof` shows that once the tree is finished."""
 
-    def __init__(
-        self,
-        lp: "ClauseLP | PooledLP",
-        problem: LazyProblem,
-        run: Run,
-        record: bool = False,
-        stall: float = 0.05,
-        priority: Floats | None = None,
-    ) -> None:
-        self._lp, self._problem, self._run = lp, problem, run
-        self._record, self._stall = record, stall
-        self._priority = priority
-        self.tree = ProofNode()
-        self.num_nodes = 0
-        least = int(np.minimum(lp.costs, 0).sum())
-        self._dive: list[_Node] = []
-        self._open = [_Node(least, least, np.empty(0, np.int64), self.tree)]
+    def __init__(self, lp: LP, policy: Policy, run: Run, recorder: Recorder | None = None) -> None:
+        self._policy, self._run, self._recorder = policy, run, recorder
+        self.bound = int(np.minimum(lp.costs, 0).sum())
+        self._root = _Node(self.bound, self.bound, lp, _NO_LITERALS)
+        self._heap: list[_Node] = []
+        self._stack = [self._root]
+        self.proof = self._root.proof
+        self.num_nodes = self.work = 0
 
-    def solve(self, max_nodes: int | None = None) -> bool:
-        """Search until nothing is left under the cut-off (True), or for `max_nodes` more nodes (False)."""
-        last = None if max_nodes is None else self.num_nodes + max_nodes
-        while (self._open or self._dive) and self.num_nodes != last:
-            self.num_nodes += 1
-            node = self._dive.pop() if self._dive else heapq.heappop(self._open)
-            if self._record or node.bound < self._problem.cutoff:
-                self._expand(node)
-            bounds = [waiting.bound for waiting in self._open[:1] + self._dive[:1]]
-            self._problem.raise_bound(min([self._problem.cutoff, *bounds]))
-        return not (self._open or self._dive)
+    @property
+    def num_open(self) -> int:
+        return len(self._heap) + len(self._stack)
 
-    def _expand(self, node: _Node) -> None:
-        relaxation = self._cut(node)
-        bound = relaxation.bound
-        closed = bound.reaches(self._problem.cutoff)
-        fixed = np.empty(0, np.int64) if closed else self._implied_literals(bound)
-        if self._record and (closed or len(fixed)):
-            self._lp.record(bound, node.proof)
-        if closed:
-            return
-        branch = self._branching_literal(relaxation, fixed)
-        fixed = fixed[abs(fixed) != abs(branch)]
-        children = [ProofNode(), ProofNode()]
-        if self._record:
-            node.proof.fixed, node.proof.branch, node.proof.children = fixed, branch, children
-        estimate = max(node.estimate, bound.total / bound.scale)
-        is_full = len(self._open) * len(self._lp.costs) > _STORED_SIZE
-        for literal, proof in zip((-branch, branch), children[::-1], strict=True):
-            literals = np.concatenate([node.literals, fixed, [literal]])
-            child = _Node(estimate, max(node.bound, bound.value), literals, proof, self._lp.warm_start())
-            if is_full:
-                self._dive.append(child)
-            else:
-                heapq.heappush(self._open, child)
+    @property
+    def estimate(self) -> float:
+        """The bound before it is rounded up, which shows progress sooner."""
+        return min((node.estimate for node in self._heap[:1] + self._stack), default=self.bound)
 
-    def _cut(self, node: _Node) -> Relaxation:
-        """Solve the node's LP and add cuts, until it is closed or has to be split."""
-        lp, problem = self._lp, self._problem
-        lp.fix(node.literals, node.start)
-        is_root = node.proof is self.tree
-        history: list[float] = []
-        while True:
-            if (lp.lower == lp.upper).all():
-                return self._single_point()
-            relaxation = lp.solve(self._run)
-            bound = relaxation.bound
-            if bound.reaches(problem.cutoff):
-                return relaxation
-            if is_root:
-                problem.raise_bound(bound.value)
-            history.append(bound.total / bound.scale)
-            window = 4 if is_root else 1
-            gap = problem.cutoff - 1 - history[-1]
-            stalled = len(history) > window and history[-1] - history[-1 - window] <= self._stall * gap
-            if stalled and _fractionality(relaxation.values).max() > _INTEGRALITY:
-                return relaxation
-            cuts = problem.separate(relaxation.values)
-            if not len(cuts) or bound.reaches(problem.cutoff):
-                return relaxation
-            lp.add(cuts)
+    def solve(self, problem: LazyProblem, max_nodes: float = math.inf) -> None:
+        last = self.num_nodes + max_nodes
+        while self.num_open and self.num_nodes < last:
+            self.advance([problem])
 
-    def _single_point(self) -> Relaxation:
-        """Close a node with no free variable without the LP, so that the search ends even if that fails."""
-        lp = self._lp
-        values = lp.lower.astype(float)
-        cost = int(lp.costs @ lp.lower)
-        if cost < self._problem.cutoff:
-            lp.add(self._problem.separate(values))
-        duals = np.zeros(len(lp.clauses), np.int64)
-        if cost >= self._problem.cutoff:
-            return Relaxation(values, SafeBound(1, cost, duals, lp.costs))
-        violated = np.flatnonzero(lp.clauses.coverage(values) < 0.5)
-        if not len(violated):
-            raise SolverError("an integral point was neither accepted nor cut off")
-        duals[violated[0]] = 1
-        return Relaxation(values, SafeBound(0, 1, duals, lp.costs))
+    def advance(self, problems: Sequence[LazyProblem]) -> list[LP]:
+        """Make one round of cuts at the root, or else finish one node for each problem, side by side.
 
-    def _implied_literals(self, bound: SafeBound) -> Ints:
-        room = bound.scale * (self._problem.cutoff - 1) - bound.total
-        variables = np.flatnonzero((abs(bound.reduced_costs) > room) & (self._lp.lower < self._lp.upper))
-        return -np.sign(bound.reduced_costs[variables]) * (variables + 1)
-
-    def _branching_literal(self, relaxation: Relaxation, fixed: Ints) -> int:
-        values = relaxation.values
-        score = _fractionality(values) * (
-            self._tension(relaxation.bound) if self._priority is None else self._priority
+        The problems are copies that share nothing which changes. Returns the LPs that were not closed.
+        """
+        nodes = [self._pop() for _ in problems[: self.num_open]]
+        root_work = self._root.lp.work
+        outcomes = map_tasks(
+            lambda task: self._work_on(*task), list(zip(nodes, problems, strict=False)), self._run
         )
-        score[abs(fixed) - 1] = -1
-        score[self._lp.lower == self._lp.upper] = -2
-        variable = int(score.argmax())
-        return variable + 1 if values[variable] >= 0.5 else -variable - 1
+        for node, successors in zip(nodes, outcomes, strict=True):
+            self.work += node.lp.work - (root_work if node is self._root else 0)
+            self.num_nodes += not successors or successors[0] is not node
+            self._push(successors)
+        cutoff = min(problem.cutoff for problem in problems)
+        least = min([cutoff] + [node.bound for node in self._heap[:1] + self._stack])
+        # The root's bound rests on no cut-off, so it may expose an unsound cut by exceeding a solution.
+        self.bound = max(least, self._root.bound)
+        return [node.lp for node, successors in zip(nodes, outcomes, strict=True) if successors]
 
-    def _tension(self, bound: SafeBound) -> Floats:
-        """How hard the duals pull each variable both ways. Both children of such a variable tend to gain."""
-        clauses, size = self._lp.clauses, len(self._lp.costs)
-        pulls = np.repeat(bound.duals / max(1, bound.duals.max(initial=0)), np.diff(clauses.starts))
-        by_literal = 0.02 + np.bincount(clauses.literals + size, pulls, 2 * size + 1)
-        return by_literal[size + 1 :] * by_literal[:size][::-1]
+    def _pop(self) -> _Node:
+        return self._stack.pop() if self._stack else heapq.heappop(self._heap)
+
+    def _push(self, nodes: list[_Node]) -> None:
+        for node in nodes[::-1]:
+            most = self._policy.memory // node.lp.size
+            if len(self._stack) > most and node is not nodes[0]:
+                node.lp, node.literals = self._root.lp, np.append(node.lp.fixed_literals, node.literals)
+            if len(self._heap) >= most or (self._policy.dives and node is nodes[0]):
+                self._stack.append(node)
+            else:
+                heapq.heappush(self._heap, node)
+
+    def _work_on(self, node: _Node, problem: LazyProblem) -> list[_Node]:
+        """The nodes that take this one's place."""
+        if node is self._root:
+            return self._round(node, problem)
+        node.lp = node.lp.with_true(node.literals)
+        # A proof needs duals at every leaf, even where the parent's bound has come to suffice.
+        if node.bound >= problem.cutoff and not self._recorder:
+            return []
+        while len(successors := self._round(node, problem)) == 1:
+            pass
+        return successors
+
+    def _round(self, node: _Node, problem: LazyProblem) -> list[_Node]:
+        """Solve the LP and look for cuts. The node is then closed, kept for another round, or split."""
+        lp = node.lp
+        bound = lp.improve(self._run) if lp.is_free.any() else _single_point(lp, problem)
+        if bound.scale:
+            node.bound, node.estimate = max(node.bound, bound.value), max(node.estimate, bound.estimate)
+        if bound.room_under(problem.cutoff) >= 0:
+            node.history.append(max([bound.estimate, *node.history[-1:]]))
+            gap = problem.cutoff - 1 - node.history[-1]
+            if not self._policy.should_split(lp, node.history, gap, node is self._root):
+                cuts = problem.separate(lp)
+                goes_on = len(cuts) or not self._policy.is_settled_without_cuts()
+                if goes_on and bound.room_under(problem.cutoff) >= 0:
+                    lp.add(cuts)
+                    return [node]
+        if bound.room_under(problem.cutoff) >= 0:
+            return self._split(node, bound, problem.cutoff)
+        if self._recorder:
+            self._recorder.write(bound, node.proof)
+        return []
+
+    def _split(self, node: _Node, bound: SafeBound, cutoff: int) -> list[_Node]:
+        """Fix the variables that cannot leave their cheaper side under the cut-off, and branch on another."""
+        is_free = node.lp.is_free
+        is_decided = is_free & (abs(bound.reduced_costs) > bound.room_under(cutoff))
+        allowed = is_free & ~is_decided
+        branch = self._policy.branching_literal(node.lp, bound, allowed if allowed.any() else is_free, cutoff)
+        is_decided[abs(branch) - 1] = False
+        fixed = -np.sign(bound.reduced_costs[is_decided]) * (np.flatnonzero(is_decided) + 1)
+        children = [
+            _Node(node.bound, node.estimate, node.lp, np.append(fixed, literal))
+            for literal in (branch, -branch)
+        ]
+        if self._recorder:
+            node.proof.fixed, node.proof.branch = fixed, branch
+            node.proof.children = [child.proof for child in children]
+            if len(fixed):
+                self._recorder.write(bound, node.proof)
+        return children
 
 
-def _fractionality(values: Floats) -> Floats:
-    return np.maximum(0, np.minimum(values, 1 - values))
+def _single_point(lp: LP, problem: LazyProblem) -> SafeBound:
+    """Close a node with no free variable without the LP, so that the search ends even if that fails."""
+    lp.values, cost = lp.lower.astype(float), int(lp.costs @ lp.lower)
+    cuts = problem.separate(lp) if cost < problem.cutoff else NO_ROWS
+    duals = np.zeros(len(cuts), np.int64)
+    if cost >= problem.cutoff:
+        return SafeBound(1, cost, cuts, duals, lp.costs)
+    if not len(cuts) or (slack := cuts.slack(lp.values)).min() >= 0:
+        raise SolverError("an integral point was neither accepted nor cut off")
+    duals[slack.argmin()] = 1
+    return SafeBound(0, 1, cuts, duals, lp.costs)

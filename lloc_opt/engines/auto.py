@@ -1,23 +1,31 @@
-"""The `auto` engine: the fastest route to a proof, or else the best answer with a bound."""
+"""The `auto` engine: every method that suits the problem, each with the share of work that it earns."""
 
+from collections.abc import Iterator
 from contextlib import suppress
 
-from lloc_opt.engines.anneal.engine import Anneal, anneal
+from lloc_opt.engines.anneal.engine import Anneal, Annealing
 from lloc_opt.engines.base import Engine
-from lloc_opt.engines.registry import get_engine
+from lloc_opt.engines.blocks import block_by_block, blocks_of
+from lloc_opt.engines.bounds.cycle_packing import CyclePacking
+from lloc_opt.engines.methods import Method, take_turns
+from lloc_opt.engines.sat.maxsat import FIRST_EFFORT, Cores, MaxSat
 from lloc_opt.engines.sat.shortcuts import is_complete
-from lloc_opt.engines.search.engine import Search
+from lloc_opt.engines.search.engine import Search, exact_methods, first_effort
+from lloc_opt.engines.search.sources import listing_refusal
 from lloc_opt.problem.evaluate import violated_rows
 from lloc_opt.problem.incumbent import Incumbent
 from lloc_opt.problem.net import Net
 from lloc_opt.runtime.run import Run, Stopped
 
-# Where maxsat overtakes search, as (fewest items, most rows per item), given few violated rows.
+# Where maxsat starts ahead of search, as (fewest items, most rows per item), given few violated rows.
 _SPARSE_TRIPLETS = 22, 35
 _SPARSE_QUADRUPLES = 13, 20
 _FEW_VIOLATED_ROWS = 20
 
-# Beyond the reach of search, a perfect fit is worth looking for only this close to one.
+# The work of whichever starts ahead, before the other gets a turn.
+_HEAD_START = 200_000_000
+
+# Beyond the reach of listing, a perfect fit is worth looking for only this close to one.
 _MOST_VIOLATED_SHARE_FOR_CHECK = 0.01
 
 
@@ -27,30 +35,34 @@ class Auto(Engine):
     def refusal(self, net: Net) -> str | None:
         return Anneal().refusal(net)
 
-    def solve(self, best: Incumbent, run: Run) -> None:
-        if Search().refusal(best.net):
-            _beyond_search(best, run)
+    def steps(self, best: Incumbent, run: Run) -> Iterator[None]:
+        net = best.net
+        best.engine = Search.name
+        if net.ordered and len(blocks := blocks_of(net)) > 1:
+            yield from block_by_block(self, best, blocks, run)
             return
-        if _is_sparse(best.net):
+        is_large, is_sparse = bool(listing_refusal(net)), _is_sparse(net)
+        annealing = Annealing(best, run, FIRST_EFFORT if is_sparse and not is_large else first_effort(net))
+        methods: list[Method] = [annealing, *exact_methods(best, run)]
+        if is_large or is_sparse:
+            annealing.advance()
             best.engine = Anneal.name
-            anneal(best, run, effort=3)
-            if _num_violated(best) <= _FEW_VIOLATED_ROWS:
-                _hand_to(get_engine("maxsat"), best, run)
-        _hand_to(Search(), best, run)
-
-
-def _beyond_search(best: Incumbent, run: Run) -> None:
-    best.engine = Anneal.name
-    anneal(best, run)
-    nearly_fits = _num_violated(best) <= _MOST_VIOLATED_SHARE_FOR_CHECK * len(best.net)
-    if not best.proved and (nearly_fits or is_complete(best.net)):
-        _decide_perfect_fit(best, run)
-    _hand_to(Anneal(), best, run)
-    if _num_violated(best) <= _FEW_VIOLATED_ROWS:
-        _hand_to(get_engine("maxsat"), best, run)
+        if is_large:
+            _decide_perfect_fit(best, run)
+            methods.insert(1, CyclePacking(best, run))
+        if not MaxSat().refusal(net):
+            cores = Cores(best, run)
+            is_ahead = (is_large or is_sparse) and _num_violated(best) <= _FEW_VIOLATED_ROWS
+            for behind in methods[1:] if is_ahead else [cores]:
+                behind.entry_work += _HEAD_START
+            methods.insert(1 if is_ahead else len(methods), cores)
+        yield from take_turns(methods, best, run)
 
 
 def _decide_perfect_fit(best: Incumbent, run: Run) -> None:
+    nearly_fits = _num_violated(best) <= _MOST_VIOLATED_SHARE_FOR_CHECK * len(best.net)
+    if best.proved or not (nearly_fits or is_complete(best.net)):
+        return
     # Not at the top: PySAT is slow to load.
     from lloc_opt.engines.sat.deciding import decide
     from lloc_opt.engines.sat.formula import TooLarge
@@ -61,12 +73,6 @@ def _decide_perfect_fit(best: Incumbent, run: Run) -> None:
             best.raise_bound(best.net.weights[conflict].min())
         else:
             best.offer(positions)
-
-
-def _hand_to(engine: Engine, best: Incumbent, run: Run) -> None:
-    if not best.proved and engine.refusal(best.net) is None:
-        best.engine = engine.name
-        engine.solve(best, run)
 
 
 def _is_sparse(net: Net) -> bool:

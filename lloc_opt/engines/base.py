@@ -1,6 +1,7 @@
 """What every engine provides."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterator
 from typing import ClassVar
 
 from lloc_opt.problem.incumbent import Incumbent
@@ -21,8 +22,13 @@ class Engine(ABC):
         return None
 
     @abstractmethod
-    def solve(self, best: Incumbent, run: Run) -> None:
-        """Offer placements to `best` and raise its bound, until it is proved or nothing is left to try.
+    def steps(self, best: Incumbent, run: Run) -> Iterator[None]:
+        """Offer placements to `best` and raise its bound.
 
-        `Stopped` from `run.check()` may end it at any point.
+        The engine yields where it wants more time, and returns when `best` is proved or nothing is left to
+        try. `Stopped` from `run.check()` may end it at any point.
         """
+
+    def solve(self, best: Incumbent, run: Run) -> None:
+        for _ in self.steps(best, run):
+            pass

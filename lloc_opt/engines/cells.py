@@ -1,11 +1,12 @@
 """Visit the cells of the arrangement one by one (Fan et al., Theorem 3.1)."""
 
+from collections.abc import Iterator
 from itertools import permutations
 
 import numpy as np
 
 from lloc_opt.engines.base import Engine
-from lloc_opt.geometry.feasibility import Ray, find_point
+from lloc_opt.geometry.farkas import Ray, find_point
 from lloc_opt.geometry.forms import chain, form_values, forms_in_order, negated
 from lloc_opt.problem.arrays import Ints, Positions
 from lloc_opt.problem.incumbent import Incumbent
@@ -24,7 +25,7 @@ class Cells(Engine):
     def refusal(self, net: Net) -> str | None:
         return f"it takes at most {MAX_ITEMS} items" if net.num_items > MAX_ITEMS else None
 
-    def solve(self, best: Incumbent, run: Run) -> None:
+    def steps(self, best: Incumbent, run: Run) -> Iterator[None]:
         net = best.net
         items = tuple(range(net.num_items))
         for order in [items] if net.ordered else permutations(items):
@@ -32,7 +33,8 @@ class Cells(Engine):
                 ranks = np.argsort(order)
                 cell = chain(np.array(order))
                 _split(best, cell, break_ties(ranks), forms_in_order(net.rows, ranks), 0, run)
-        best.raise_bound(best.violated)
+                yield
+        best.raise_bound(best.cutoff)
 
 
 def _split(best: Incumbent, cell: Ints, point: Positions, forms: Ints, violated: int, run: Run) -> None:
@@ -41,12 +43,12 @@ def _split(best: Incumbent, cell: Ints, point: Positions, forms: Ints, violated:
     holds = form_values(forms, point) > 0
     kept = np.where(holds[:, None], forms, negated(forms))
     paid = violated + np.concatenate([[0], np.cumsum(weights * ~holds)])
-    if paid[-1] < best.violated:
+    if paid[-1] < best.cutoff:
         best.offer(point)
     # The other cells, grouped by the first hyperplane that separates them from the point.
     for row in range(len(forms)):
         across = int(paid[row] + weights[row] * holds[row])
-        if across < best.violated:
+        if across < best.cutoff:
             other = np.concatenate([cell, kept[:row], negated(kept[row : row + 1])])
             found = find_point(other, best.net.num_items, run)
             if not isinstance(found, Ray):

@@ -1,10 +1,16 @@
 """The engine behind a certificate."""
 
+from collections.abc import Iterator
 from contextlib import suppress
 
 from lloc_opt.certificate.orders import MAX_FREE_ITEMS
+from lloc_opt.engines.anneal.engine import Annealing
 from lloc_opt.engines.base import Engine
-from lloc_opt.engines.registry import get_engine, require_accepted
+from lloc_opt.engines.methods import take_turns
+from lloc_opt.engines.registry import require_accepted
+from lloc_opt.engines.search.engine import Search
+from lloc_opt.engines.search.order_by_order import OrderByOrder
+from lloc_opt.engines.search.sources import listing_refusal
 from lloc_opt.problem.incumbent import Incumbent
 from lloc_opt.problem.net import Net
 from lloc_opt.problem.proofs import SearchProof
@@ -21,7 +27,7 @@ class Proving(Engine):
         if engine.margin is not None:
             raise InputError("there are no certificates with a margin")
         self._first = None if engine.name in ("auto", "search") else engine
-        self._search = engine if engine.name == "search" else get_engine("search")
+        self._warm_start = not isinstance(engine, Search) or engine.warm_start
 
     def require_provable(self, net: Net) -> None:
         if not net.ordered and not net.is_triplets:
@@ -33,32 +39,27 @@ class Proving(Engine):
                 f"certificates in free order reach {MAX_FREE_ITEMS} connected items, not {net.num_items:,}: "
                 "give the order, or ask for none; check certifies at any size that nothing is violated"
             )
-        if reason := self._search.refusal(net):
+        if reason := listing_refusal(net):
             raise InputError(
                 f"certificates come from engine search, which cannot take this instance: {reason}"
             )
         if self._first:
             require_accepted(self._first, net)
 
-    def solve(self, best: Incumbent, run: Run) -> None:
-        """`best.proof` is left None unless the search ran to its end."""
-        proof = SearchProof()
-        if self._first is None:
-            proving = best
-        else:
+    def steps(self, best: Incumbent, run: Run) -> Iterator[None]:
+        if self._first:
             with suppress(Stopped):
-                self._first.solve(best, run.share(run.remaining / 2))
-            if best.proved:
-                best.engine = best.engine or self._first.name
-            # A bound of another engine must not end the search, nor pass for its result.
-            proving = Incumbent(best.net)
-            proving.offer(best.positions)
-        proving.proof = proof
+                yield from self._first.steps(best, run.share(run.remaining / 2))
+            best.engine = self._first.name if best.proved else None
+        best.proof = SearchProof()
+        listing = OrderByOrder(best, run)
+        heuristic = [Annealing(best, run)] if self._warm_start else []
         try:
-            self._search.solve(proving, run)
+            yield from take_turns([*heuristic, listing], best, run)
+            # A bound from elsewhere may have met the incumbent first. The certificate cannot use it.
+            while best.cutoff > 0 and not listing.finished:
+                run.check()
+                listing.advance()
+                yield
         finally:
-            proving.proof = None
-            best.offer(proving.positions)
-            best.raise_bound(proving.lower_bound)
-        if proving.proved:
-            best.proof = proof
+            best.proof = best.proof if best.proof.complete else None

@@ -31,4 +31,5 @@ def get_engine(engine: str | Engine) -> Engine:
 def require_accepted(engine: Engine, net: Net) -> None:
     if reason := engine.refusal(net):
         able = [name for name in _MODULES if get_engine(name).refusal(net) is None]
-        raise InputError(f"engine {engine.name} cannot take this instance: {reason}; use {', '.join(able)}")
+        advice = f"; use {', '.join(able)}" if able else ""
+        raise InputError(f"engine {engine.name} cannot take this instance: {reason}{advice}")

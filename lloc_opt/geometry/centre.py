@@ -8,7 +8,7 @@ placements that keep nearly all of that margin, which is unique.
 import numpy as np
 
 from lloc_opt.geometry.forms import chain, form_values, forms_in_order
-from lloc_opt.geometry.simplex import FEASIBLE, chain_tableau, pivot_until_decided
+from lloc_opt.geometry.simplex import FEASIBLE, pivot_until_decided, start_tableau
 from lloc_opt.problem.arrays import Floats, Ints, Positions
 from lloc_opt.problem.evaluate import violated_rows
 from lloc_opt.runtime.jit import kernel
@@ -64,7 +64,7 @@ def central_point(rows: Ints, positions: Positions) -> Positions | None:
 def _widest_margin(forms: Ints, num_items: int) -> Floats | None:
     """The shortest placement from 0 in which every form is at least 1."""
     floors = np.ones(len(forms))
-    tableau = chain_tableau(floors[: num_items - 1])
+    tableau = start_tableau(floors[: num_items - 1], True)
     tableau.prices[:] = 1 + 1e-4 * tableau.prices  # Equal, but for what keeps the pivots from cycling.
     pivots = min(_MAX_PIVOTS_PER_ITEM * num_items, _WORK // (4 * len(forms) + num_items**2 // 2))
     solved = pivot_until_decided(forms, floors, tableau, pivots) == FEASIBLE
@@ -105,7 +105,10 @@ def _move_to_analytic_centre(forms: Ints, floor: float, x: Floats, max_steps: in
 
 @kernel
 def _solve_inner(matrix: Floats, vector: Floats) -> bool:
-    """Solve in place for all entries but the two ends, which become 0. False if rounding has ruined it."""
+    """Solve in place for all entries but the two ends, which become 0. False if rounding has ruined it.
+
+    numba's own solver goes through SciPy's LAPACK, whose import would add a quarter to every start.
+    """
     last = len(vector) - 1
     vector[0] = vector[last] = 0.0
     for k in range(1, last):

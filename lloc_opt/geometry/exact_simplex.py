@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from lloc_opt.geometry.forms import form_values
 from lloc_opt.problem.arrays import Ints, Positions
 from lloc_opt.runtime.run import Run
 
@@ -24,10 +25,10 @@ def solve_exactly(forms: Ints, num_items: int, run: Run) -> Positions | dict[int
     watched = np.empty(0, np.int64)
     while True:
         run.check()
-        slack = _values(forms[watched], table[:, 0]) - determinant
+        slack = form_values(forms[watched], table[:, 0]) - determinant
         if not (slack < 0).any():
             # Big integers are slow, so price all rows only when the most violated ones hold.
-            values = _values(forms, table[:, 0])
+            values = form_values(forms, table[:, 0])
             if (values > 0).all():
                 return table[:, 0] // (math.gcd(*table[:, 0]) or 1)
             violated = np.flatnonzero(values < determinant)
@@ -50,10 +51,6 @@ def solve_exactly(forms: Ints, num_items: int, run: Run) -> Positions | dict[int
         table = (table * slopes[leaving] - np.outer(edge, slopes)) // determinant
         table[:, leaving] = edge
         determinant, basis[leaving - 1] = slopes[leaving], entering
-
-
-def _values(forms: Ints, point: Positions) -> Positions:
-    return point[forms[:, 0]] + point[forms[:, 1]] - point[forms[:, 2]] - point[forms[:, 3]]
 
 
 def _is_cheaper(table: Positions, slopes: Positions, column: int, rival: int) -> bool:

@@ -1,7 +1,8 @@
 """A dense dual simplex for systems of forms, in floats.
 
 The form `(p, q, r, s)` is `x[p] + x[q] - x[r] - x[s]`. With so few columns and only four terms a row, a pivot
-takes microseconds, and an infeasible system yields its Farkas ray at once.
+takes microseconds, and an infeasible system yields its Farkas ray at once. HiGHS needs 260 microseconds
+to set up one LP.
 """
 
 from typing import NamedTuple
@@ -30,20 +31,8 @@ class Tableau(NamedTuple):
 
 
 @kernel
-def chain_tableau(floors: Floats) -> Tableau:
-    """The start for a system whose row i is `x[i + 1] - x[i] >= floors[i]`."""
-    return _tableau(floors, len(floors))
-
-
-@kernel
-def star_tableau(floors: Floats) -> Tableau:
-    """The start for a system whose row i is `x[i + 1] - x[0] >= floors[i]`."""
-    return _tableau(floors, min(len(floors), 1))
-
-
-@kernel
-def _tableau(floors: Floats, reach: int) -> Tableau:
-    """Loosening row k moves `reach` items, from k + 1 on."""
+def start_tableau(floors: Floats, is_chain: bool) -> Tableau:
+    """The start for a system whose row i is `x[i + 1] - x[i if is_chain else 0] >= floors[i]`."""
     size = len(floors)
     basis, edges = np.empty(size, np.int64), np.zeros((size + 1, size))
     prices, point = np.zeros(size), np.zeros(size + 1)
@@ -51,7 +40,7 @@ def _tableau(floors: Floats, reach: int) -> Tableau:
         basis[k] = k
         # Prices with no simple ratios keep the pivots from cycling.
         prices[k] = 1 + (k * 0.6180339887498949) % 1
-        for item in range(k + 1, min(k + reach, size) + 1):
+        for item in range(k + 1, (size if is_chain else k + 1) + 1):
             edges[item, k] = 1.0
             point[item] += floors[k]
     return Tableau(basis, edges, prices, point, np.zeros(size))
@@ -64,7 +53,13 @@ def pivot_until_decided(forms: Ints, floors: Floats, tableau: Tableau, max_pivot
     Returns FEASIBLE, OUT_OF_PIVOTS, or a row that cannot hold: that row plus `tableau.ray` times the basis
     rows adds up to zero. To go on without that row, set its floor to minus infinity and call again.
     """
-    basis, edges, prices, point, slopes = tableau
+    basis, edges, prices, point, slopes = (
+        tableau.basis,
+        tableau.edges,
+        tableau.prices,
+        tableau.point,
+        tableau.ray,
+    )
     size = len(basis)
     for _ in range(max_pivots):
         entering, shortfall = -1, _FEASIBILITY_TOLERANCE
@@ -143,44 +138,8 @@ def _denominator(value: float) -> int:
 
 
 @kernel
-def collect_rays(
-    forms: Ints,
-    floors: Floats,
-    tableau: Tableau,
-    max_pivots: int,
-    starts: Ints,
-    rows: Ints,
-    multipliers: Ints,
-) -> tuple[int, bool]:
-    """Find integer rays, giving up the row that exposed each, until the rest is feasible or `starts` is full.
-
-    Ray i takes the entries from `starts[i]` up to `starts[i + 1]`. Returns the number of rays, and whether
-    `tableau.point` satisfies the rows that are left. The rows of the first basis are never given up.
-    """
-    count = 0
-    starts[0] = 0
-    for _ in range(len(starts) - 1):
-        row = pivot_until_decided(forms, floors, tableau, max_pivots)
-        if row < 0:
-            return count, row == FEASIBLE
-        length = integer_ray(forms, row, tableau, rows[starts[count] :], multipliers[starts[count] :])
-        if length:
-            starts[count + 1] = starts[count] + length
-            count += 1
-        if row >= len(tableau.basis):
-            floors[row] = -np.inf
-            continue
-        # A basis row goes by sinking its floor, which slides the point along that row's edge.
-        dropped = -1
-        for k in range(len(tableau.basis)):
-            if tableau.ray[k] > 0.0 and tableau.basis[k] >= len(tableau.basis):
-                dropped = k
-        if dropped < 0:
-            break
-        p, q, r, s = forms[row, 0], forms[row, 1], forms[row, 2], forms[row, 3]
-        point = tableau.point
-        slide = (floors[row] - (point[p] + point[q] - point[r] - point[s])) / tableau.ray[dropped]
-        for item in range(len(point)):
-            point[item] -= slide * tableau.edges[item, dropped]
-        floors[tableau.basis[dropped]] = -np.inf
-    return count, False
+def find_ray(forms: Ints, floors: Floats, size: int, is_chain: bool, rows: Ints, multipliers: Ints) -> int:
+    """As `integer_ray`, for a small system whose first `size` rows are those of `start_tableau`."""
+    tableau = start_tableau(floors[:size], is_chain)
+    row = pivot_until_decided(forms, floors, tableau, 20 * size)
+    return integer_ray(forms, row, tableau, rows, multipliers) if row >= 0 else 0

@@ -9,9 +9,9 @@ from itertools import combinations, combinations_with_replacement
 
 import numpy as np
 
-from lloc_opt.cutting.clauses import Clauses
+from lloc_opt.cutting.rows import Rows
 from lloc_opt.geometry.forms import chain, comparison_forms, form_values, left_of, negated
-from lloc_opt.models.rankings import Ranking, distinct, transitivity
+from lloc_opt.models.pair_ranking import Ranking, distinct, transitivity
 from lloc_opt.problem.arrays import Bools, Ints, Positions
 from lloc_opt.problem.net import Net
 from lloc_opt.runtime.run import Run
@@ -91,7 +91,7 @@ class BinaryModel:
         closer = abs(ends[:, 0] - ends[:, 1]) < abs(ends[:, 2] - ends[:, 3])
         return np.concatenate([form_values(negated(self.midpoints.questions), positions) > 0, closer])
 
-    def agreement(self) -> Clauses:
+    def agreement(self) -> Rows:
         """A comparison holds exactly when its two forms share a sign, and then that is the far pair's.
 
         The forms add up to twice `x[d] - x[c]`, and they differ by twice `x[a] - x[b]`.
@@ -104,21 +104,21 @@ class BinaryModel:
         clauses = [[-case, sign * one, -sign * other] for case, one, other in equalities for sign in (1, -1)]
         return self._simplified(np.hstack(clauses).T)
 
-    def midpoint_transitivity(self) -> Clauses:
+    def midpoint_transitivity(self) -> Rows:
         return self._transitivity(self._comparisons, self.midpoints(_cancelled(self._comparisons)))
 
-    def order_transitivity(self) -> Clauses:
+    def order_transitivity(self) -> Rows:
         """The part of `midpoint_transitivity` that is about single items."""
         single = self.is_order_variable
         return self._transitivity(self.midpoints.questions[single], self.midpoints.literals[single])
 
-    def distance_transitivity(self) -> Clauses:
+    def distance_transitivity(self) -> Rows:
         return self._transitivity(self.distances.questions, self.distances.literals)
 
-    def _transitivity(self, questions: Ints, literals: Ints) -> Clauses:
+    def _transitivity(self, questions: Ints, literals: Ints) -> Rows:
         return self._simplified(transitivity(questions, literals, self._net.num_items, self._run))
 
-    def _simplified(self, clauses: Ints) -> Clauses:
+    def _simplified(self, clauses: Ints) -> Rows:
         """Distinct clauses from rows of three literals, without known variables, repeats or tautologies."""
         self._run.check()
         truth = self.known[abs(clauses) - 1] * np.sign(clauses)
@@ -131,9 +131,7 @@ class BinaryModel:
         keys = distinct(np.ravel_multi_index(tuple(clauses[~opposed.any(axis=1)].T + shift), shape))
         self._run.check()
         clauses = np.stack(np.unravel_index(keys, shape), axis=1) - shift
-        literals = clauses[clauses != 0]
-        starts = np.concatenate([[0], np.count_nonzero(clauses, axis=1).cumsum()])
-        return Clauses(starts, literals, np.ones_like(literals))
+        return Rows.of_matrix(clauses)
 
 
 def widest_pair(net: Net, positions: Positions) -> Ints:

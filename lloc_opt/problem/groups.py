@@ -7,7 +7,10 @@ from lloc_opt.problem.net import Net
 
 
 def group_of_items(num_items: int, rows: Ints) -> Ints:
-    """For each item, the lowest item that a chain of rows connects it with."""
+    """For each item, the lowest item that a chain of rows connects it with.
+
+    SciPy has this too, but importing its graph routines would add a third to every start.
+    """
     group = np.arange(num_items)
     while len(rows):
         roots = group[rows]

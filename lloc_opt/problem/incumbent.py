@@ -1,7 +1,7 @@
 """The best placement found so far and the best bound proved so far."""
 
-import threading
-from typing import Any
+import copy
+from typing import Any, Self
 
 import numpy as np
 
@@ -17,22 +17,27 @@ class Incumbent:
     """`violated` and `lower_bound` count net rows in integer weights, without `net.forced`.
 
     Positions may have ties, which count as violations here: breaking them can only help. An engine that can
-    prove its bound fills `proof` where that is not None.
+    prove its bound fills `proof` where that is not None. Engines look only for placements under `cutoff`,
+    which a caller can lower in two ways: by a `limit`, or by a `tolerance` within which a gain is of no use.
     """
 
-    def __init__(self, net: Net, proof: SearchProof | None = None) -> None:
+    def __init__(self, net: Net, proof: SearchProof | None = None, tolerance: int = 0) -> None:
         self.net = net
         self.positions: Positions = np.arange(net.num_items)
-        self.violated = violated_weight(net.rows, net.weights, self.positions)
+        self.violated = self.limit = violated_weight(net.rows, net.weights, self.positions)
+        self.tolerance = tolerance
         self.lower_bound = 0
         self.proof = proof
         self.notes: list[str] = []
         self.engine: str | None = None  # Set by an engine that hands the work to another.
-        self._lock = threading.Lock()
+
+    @property
+    def cutoff(self) -> int:
+        return min(self.violated - self.tolerance, self.limit)
 
     @property
     def proved(self) -> bool:
-        return self.lower_bound >= self.violated
+        return self.lower_bound >= self.cutoff
 
     def offer(self, positions: Any) -> bool:
         """Recount a placement of floats or integers, and keep it if it is allowed and better."""
@@ -43,16 +48,26 @@ class Incumbent:
         positions = as_positions(positions)
         if self.net.ordered and (np.diff(positions) < 0).any():
             return False
-        violated = violated_weight(self.net.rows, self.net.weights, positions)
-        with self._lock:
-            if violated >= self.violated:
-                return False
-            if violated < self.lower_bound:
-                raise SolverError(f"a placement violates {violated}, under the bound {self.lower_bound}")
-            self.positions, self.violated = positions.copy(), violated
-        return True
+        return self._keep(positions.copy(), violated_weight(self.net.rows, self.net.weights, positions))
 
     def raise_bound(self, bound: int) -> None:
-        """Record that no placement that beats the incumbent violates less than `bound`."""
-        with self._lock:
-            self.lower_bound = max(self.lower_bound, min(int(bound), self.violated))
+        """Record that no placement at all violates less than `bound`."""
+        self.lower_bound = max(self.lower_bound, int(bound))
+        self._require_consistent()
+
+    def fork(self) -> Self:
+        """A copy for a task that runs beside others, so that its course does not depend on their speed."""
+        return copy.copy(self)
+
+    def merge(self, fork: "Incumbent") -> None:
+        self._keep(fork.positions, fork.violated)
+
+    def _keep(self, positions: Positions, violated: int) -> bool:
+        if is_better := violated < self.violated:
+            self.positions, self.violated = positions, violated
+            self._require_consistent()
+        return is_better
+
+    def _require_consistent(self) -> None:
+        if self.violated < self.lower_bound:
+            raise SolverError(f"a placement violates {self.violated}, under the bound {self.lower_bound}")

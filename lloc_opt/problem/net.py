@@ -7,6 +7,7 @@ from typing import Self
 import numpy as np
 
 from lloc_opt.problem.arrays import Bools, Ints
+from lloc_opt.problem.pairs import question_keys
 from lloc_opt.problem.weights import sums_by
 
 
@@ -31,11 +32,9 @@ class Net:
         forced = int(weights @ never)
         if always.any() or never.any():
             rows, weights = rows[~(always | never)], weights[~(always | never)]
-        near, far = _pair_ids(rows, num_items)
-        question = np.minimum(near, far) * (max(near.max(initial=0), far.max(initial=0)) + 1)
-        question += np.maximum(near, far)
+        question, answer = question_keys(rows, num_items)
         _, first, group = np.unique(question, return_index=True, return_inverse=True)
-        agrees = near == near[first][group]
+        agrees = answer == answer[first][group]
         votes_for = sums_by(group, weights * agrees, len(first))
         votes_against = sums_by(group, weights * ~agrees, len(first))
         forced += int(np.minimum(votes_for, votes_against).sum())
@@ -65,14 +64,6 @@ def degenerate_rows(rows: Ints) -> tuple[Bools, Bools]:
     a, b, c, d = rows.T
     never = (c == d) | ((a == c) & (b == d)) | ((a == d) & (b == c))
     return (a == b) & ~never, never
-
-
-def _pair_ids(rows: Ints, num_items: int) -> Ints:
-    """Numbers for the near and far pairs, small enough that two of them fit one int64."""
-    ids = np.minimum(rows[:, ::2], rows[:, 1::2]) * num_items + np.maximum(rows[:, ::2], rows[:, 1::2])
-    if num_items**4 >= 2**63:
-        ids = np.unique(ids.ravel(), return_inverse=True)[1].reshape(ids.shape)
-    return ids.T
 
 
 def _shared_item_first(rows: Ints) -> Ints:

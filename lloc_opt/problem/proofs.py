@@ -73,6 +73,7 @@ class SearchProof:
 
     gaps: list[GapProof] = field(default_factory=list)
     size: int = 0
+    complete: bool = False
 
     @property
     def too_large(self) -> bool:

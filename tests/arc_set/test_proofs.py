@@ -5,14 +5,14 @@ import pytest
 from digraphs import awkward_arcs, columns, random_tournament
 
 from lloc_opt import feedback_arc_set, verify
-from lloc_opt.arc_set import exact, tree
+from lloc_opt.arc_set import exact
 from lloc_opt.arc_set.solver import Ordering
 from lloc_opt.runtime.run import Run
 
 
 @pytest.mark.parametrize("precision", [2**50, 0], ids=["proximal", "simplex"])
 def test_trees_grown_from_a_poor_root_are_verified(monkeypatch, tmp_path, precision):
-    monkeypatch.setattr(tree, "_MAX_ROOT_ROUNDS", 1)
+    monkeypatch.setattr(exact, "_MAX_ROOT_ROUNDS", 1)
     monkeypatch.setattr(exact, "_PROXIMAL_PRECISION", precision)
     monkeypatch.setattr(exact, "_HOPELESS_GAP", 10**6)
     graphs = [awkward_arcs(seed, max_nodes=20)[1] for seed in range(30)]

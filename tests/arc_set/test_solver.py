@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 from digraphs import awkward_arcs, backward_weight, columns, least_weight, random_tournament
 
-from lloc_opt.arc_set import exact, subsets, tree
+from lloc_opt.arc_set import exact, subsets
 from lloc_opt.arc_set.adjacency import strong_components
 from lloc_opt.arc_set.network import Network
 from lloc_opt.arc_set.solver import Ordering, order_arcs, order_matrix
@@ -22,10 +22,10 @@ def test_small_graphs_get_their_optimum(record):
         )
 
 
-@pytest.mark.parametrize("stored_size", [0, 2000, tree._STORED_SIZE])
-def test_the_tree_finds_the_optimum_without_local_search_and_in_any_memory(monkeypatch, stored_size):
-    monkeypatch.setattr(tree, "_STORED_SIZE", stored_size)
-    monkeypatch.setattr(tree, "_MAX_ROOT_ROUNDS", 1)
+@pytest.mark.parametrize("memory", [0, 60_000, exact._TREE_MEMORY])
+def test_the_tree_finds_the_optimum_without_local_search_and_in_any_memory(monkeypatch, memory):
+    monkeypatch.setattr(exact, "_TREE_MEMORY", memory)
+    monkeypatch.setattr(exact, "_MAX_ROOT_ROUNDS", 1)
     monkeypatch.setattr(exact, "_PROXIMAL_PRECISION", 2**50)
     monkeypatch.setattr("lloc_opt.arc_set.component.iterated_insertion", lambda *_: None)
     monkeypatch.setattr("lloc_opt.arc_set.annealing.Neighbours.anneal", lambda _, order, *__: order)

@@ -28,11 +28,29 @@ def test_picks_an_engine_that_proves_it(num_items, num_rows, noise, engine):
     assert (result.status, result.engine) == ("optimal", engine)
 
 
-def test_beyond_proof_it_ends_by_itself_with_a_bound():
-    instance, planted = lloc_opt.generate("flip", 64, 3000, seed=0)
+def test_where_no_bound_can_rise_it_ends_by_itself(monkeypatch):
+    monkeypatch.setattr("lloc_opt.engines.sat.maxsat.MAX_ROWS", 100)
+    instance, planted = lloc_opt.generate("flip", 130, 1500, seed=0)
     result = lloc_opt.solve(instance, time_limit=None)
     assert (result.status, result.stopped_by) == ("feasible", "out_of_reach")
-    assert 0 < result.lower_bound < result.violated <= lloc_opt.score(instance, dict(enumerate(planted)))
+    assert result.lower_bound < result.violated <= lloc_opt.score(instance, dict(enumerate(planted)))
+
+
+def test_while_the_gap_is_open_it_uses_its_time():
+    result = lloc_opt.solve(lloc_opt.generate("flip", 64, 3000, seed=0)[0], time_limit=0.5)
+    assert (result.status, result.stopped_by) == ("feasible", "time_limit")
+
+
+def test_blocks_of_a_known_order_are_solved_one_by_one():
+    blocks = [lloc_opt.generate("gauss", 7, seed=seed)[0] for seed in range(80)]
+    rows = [
+        tuple(8 * k + item for item in row) for k, block in enumerate(blocks) for row in block.label_rows()
+    ]
+    rows += [(7, 7, 15)]  # Items that lie between the blocks.
+    result = lloc_opt.solve(rows, order="natural")
+    optimum = sum(lloc_opt.solve(block, engine="search", order="natural").violated for block in blocks)
+    assert (result.violated, result.lower_bound) == (optimum, optimum)
+    assert list(result.positions) == sorted(result.positions)
 
 
 def test_a_perfect_fit_beyond_search_and_doubles():

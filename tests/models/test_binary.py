@@ -19,7 +19,7 @@ def test_every_placement_obeys_every_clause(quadruples, ordered):
         values = model.values_at(x)
         clauses = model.agreement() + model.midpoint_transitivity() + model.distance_transitivity()
         assert len(clauses) > len(net)
-        assert clauses.coverage(values.astype(float)).min() >= 1
+        assert clauses.slack(values.astype(float)).min() >= 0
         assert (values[model.known != 0] == (model.known[model.known != 0] > 0)).all()
 
 
@@ -27,4 +27,4 @@ def test_three_items_have_exactly_twelve_states():
     model = BinaryModel(Net(3, np.array([[0, 1, 0, 2]]), np.array([1])), None, Run())
     clauses = model.agreement() + model.midpoint_transitivity() + model.distance_transitivity()
     points = (np.arange(2**9)[:, None] >> np.arange(9) & 1).astype(float)
-    assert sum(clauses.coverage(point).min() >= 1 for point in points) == 12
+    assert sum(clauses.slack(point).min() >= 0 for point in points) == 12

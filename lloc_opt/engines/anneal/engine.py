@@ -1,26 +1,27 @@
 """The `anneal` engine, and the incumbents that the exact engines start from."""
 
-from contextlib import suppress
+from collections.abc import Iterator
 
 import numpy as np
 
 from lloc_opt.engines.anneal.chains import Chains
 from lloc_opt.engines.anneal.population import SWEEPS_PER_EFFORT, evolve
 from lloc_opt.engines.base import Engine
+from lloc_opt.engines.bounds.cycle_packing import CyclePacking
+from lloc_opt.engines.methods import Method, take_turns
 from lloc_opt.problem.arrays import Positions
 from lloc_opt.problem.incumbent import Incumbent
-from lloc_opt.problem.limits import MEMORY_BUDGET_BYTES
+from lloc_opt.problem.limits import MAX_QUESTIONS
 from lloc_opt.problem.net import Net
-from lloc_opt.runtime.run import Run, Stopped
+from lloc_opt.runtime.run import Run
 
-_EFFORTS = (3, 9, 27, 81, 243)
-# Rows times sweeps. A round this small is worth trying even after two that gained next to nothing.
-_CHEAP_ROUND = 30_000_000
+_WORK_PER_EFFORT_AND_ROW = 15 * SWEEPS_PER_EFFORT
+_MOST_EFFORT = 243
+# A round of this much work is worth trying even after two that gained next to nothing.
+_CHEAP_ROUND = 450_000_000
 _GAIN_THAT_PAYS = 0.001
-_SHARE_FOR_THE_BOUND = 0.3
 _POLISH_SWEEPS = 24
 _MOST_POLISH_ROUNDS = 12
-_BYTES_PER_ROW = 150
 
 
 class Anneal(Engine):
@@ -29,35 +30,60 @@ class Anneal(Engine):
     name = "anneal"
 
     def refusal(self, net: Net) -> str | None:
-        most = MEMORY_BUDGET_BYTES // _BYTES_PER_ROW
-        return f"it has memory for at most {most:,} distinct comparisons" if len(net) > most else None
+        fits = len(net) <= MAX_QUESTIONS
+        return None if fits else f"it has memory for at most {MAX_QUESTIONS:,} distinct comparisons"
 
-    def solve(self, best: Incumbent, run: Run) -> None:
-        # Not at the top: the exact engines import this module, and small problems should start quickly.
-        from lloc_opt.engines.bounds.cycle_packing import raise_lower_bound
-
-        history = [best.violated]
-        anneal(best, run)
-        bounding = run.share(_SHARE_FOR_THE_BOUND * run.remaining)
-        with suppress(Stopped):
-            raise_lower_bound(best, bounding)
-        cut_short = not bounding.remaining
-        for effort in _EFFORTS:
-            history.append(best.violated)
-            paying = history[-3:][0] - best.violated > _GAIN_THAT_PAYS * best.violated
-            cheap = effort * SWEEPS_PER_EFFORT * len(best.net) <= _CHEAP_ROUND
-            if effort > best.net.num_items**2 or not (paying or cheap):
-                break
-            anneal(best, run, effort)
-        if cut_short:
-            raise Stopped
+    def steps(self, best: Incumbent, run: Run) -> Iterator[None]:
+        return take_turns([Annealing(best, run), CyclePacking(best, run)], best, run)
 
 
-def anneal(best: Incumbent, run: Run, effort: float = 1.0) -> None:
+class Annealing(Method):
+    """Rounds of three times the effort of the last. Beside a proof it takes a falling share of the work."""
+
+    engine = Anneal.name
+
+    def __init__(self, best: Incumbent, run: Run, first_effort: float = 1) -> None:
+        super().__init__(best, run)
+        self.bound, self._effort = -1, first_effort
+        self._history = [best.violated]
+
+    def steps(self) -> Iterator[None]:
+        while True:
+            anneal(self.best, self.run, min(self._effort, _MOST_EFFORT), len(self._history))
+            self.work += self._next_work
+            self._history.append(self.best.violated)
+            self._effort *= 3
+            yield
+
+    def due(self, leader: Method) -> float:
+        if not self.work or (self._pays and self._next_work > _CHEAP_ROUND / 10 and not leader.is_in_sight):
+            return self.work
+        idle_rounds = self._history.count(self.best.violated) - 1
+        return (
+            max(self._next_work, self.work)
+            * min(self._effort, _MOST_EFFORT) ** 0.25
+            * min(1 + idle_rounds, 3)
+        )
+
+    @property
+    def is_spent(self) -> bool:
+        is_worth_it = self._pays or self._next_work <= _CHEAP_ROUND or not self.work
+        return not is_worth_it or self._effort > min(_MOST_EFFORT, self.best.net.num_items**2)
+
+    @property
+    def _next_work(self) -> float:
+        return min(self._effort, _MOST_EFFORT) * _WORK_PER_EFFORT_AND_ROW * len(self.best.net)
+
+    @property
+    def _pays(self) -> bool:
+        return self._history[-3:][0] - self._history[-1] > _GAIN_THAT_PAYS * self._history[-1]
+
+
+def anneal(best: Incumbent, run: Run, effort: float = 1.0, attempt: int = 0) -> None:
     """Improve the incumbent, with work in proportion to `effort` and to the size of the problem."""
     if not best.proved:
         run.check()
-        evolve(best, run, effort)
+        evolve(best, run, effort, attempt)
 
 
 def polish(best: Incumbent, positions: Positions, run: Run) -> None:

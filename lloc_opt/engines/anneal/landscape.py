@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from lloc_opt.engines.anneal.line import new_line
 from lloc_opt.engines.anneal.stopping import is_running
-from lloc_opt.engines.anneal.sweeps import MAX_RADIX, index_rows, sweep
+from lloc_opt.engines.anneal.sweeps import Asks, Chain, index_rows, sweep
 from lloc_opt.problem.arrays import Floats
 from lloc_opt.problem.net import Net
 from lloc_opt.runtime.run import Run
@@ -29,11 +30,17 @@ class Landscape:
 
     def __init__(self, net: Net, box: Floats | None = None) -> None:
         self.net = net
-        self._box = np.repeat([[-0.1], [1.1]], net.num_items, axis=1) if box is None else box
         size = (3 if net.is_triplets else 4) * len(net)
-        self._starts = np.zeros(2 * net.num_items + 2, np.int64)
-        self._entries, self._gains = np.empty((size, 3), np.int32), np.empty(size, np.int64)
-        index_rows(net.rows, net.weights, self._starts, self._entries, self._gains)
+        self._asks = Asks(
+            rows=net.rows,
+            weights=net.weights,
+            ordered=net.ordered,
+            box=np.repeat([[-0.1], [1.1]], net.num_items, axis=1) if box is None else box,
+            starts=np.zeros(2 * net.num_items + 2, np.int64),
+            entries=np.empty((size, 3), np.int32),
+            gains=np.empty(size, np.int64),
+        )
+        index_rows(self._asks)
         self.sweep_work = size + 2 * len(net) + _WORK_OF_A_MOVE * net.num_items
 
     def sample(self, x: Floats) -> Sample:
@@ -50,23 +57,18 @@ class Landscape:
 
     def cool(self, start: Sample, temperatures: Floats, seed: int, floor: int, run: Run) -> Floats:
         """The best placement met in a sweep at each temperature, or until cost `floor` or the run's end."""
-        net, x, best = self.net, start.x.copy(), start.x.copy()
-        problem = net.rows, net.weights, self._starts, self._entries, self._gains, net.ordered, self._box
-        # Untouched pages cost no memory, and a move of one item touches few.
-        most = 2 * len(net) + 2
-        scratch = np.empty(most), np.empty(most, np.int64), np.empty(2 * (most + MAX_RADIX), np.int64)
-        state = x, best, np.empty(len(x)), *scratch, np.array([seed])
+        x, line = start.x.copy(), new_line(2 * len(self.net) + 2)
+        chain = Chain(x=x, best=x.copy(), speed=np.empty(len(x)), random_state=np.array([seed]), floor=floor)
         cost = least = start.cost
         stride = max(1, _WORK_BETWEEN_CHECKS // self.sweep_work)
         pieces = self.sweep_work // _WORK_BETWEEN_CHECKS + 1
         for first in range(0, len(temperatures), stride):
             for low, high in pairwise(len(x) * piece // pieces for piece in range(pieces + 1)):
                 if least <= floor or not is_running(run):
-                    return best
-                cost, least = sweep(
-                    *problem, temperatures[first : first + stride], low, high, *state, cost, least, floor
-                )
-        return best
+                    return chain.best
+                batch = temperatures[first : first + stride]
+                cost, least = sweep(self._asks, chain, line, batch, low, high, cost, least)
+        return chain.best
 
     def _slack(self, x: Floats) -> Floats:
         slack = np.empty(len(self.net))

@@ -20,9 +20,9 @@ _SHARE_OF_FRESH_STARTS = 0.3
 _FIRST_SURVIVORS, _LAST_SURVIVORS = 0.5, 0.15
 
 
-def evolve(best: Incumbent, run: Run, effort: float) -> None:
+def evolve(best: Incumbent, run: Run, effort: float, attempt: int) -> None:
     # Calls that follow each other must not repeat the same chains.
-    rng = np.random.default_rng([run.seed, best.violated, round(100 * effort)])
+    rng = np.random.default_rng([run.seed, best.violated, round(100 * effort), attempt])
     chains = Chains(best.net, best.lower_bound, run)
     budget = effort * min(SWEEPS_PER_EFFORT, _SWEEPS_PER_ITEM * best.net.num_items)
     population = [chains.given(best.positions, rng)]

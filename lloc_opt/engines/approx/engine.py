@@ -1,6 +1,6 @@
 """The `approx` engine."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field
 from numbers import Integral
 
@@ -8,15 +8,16 @@ from lloc_opt.engines.anneal.engine import Anneal, polish
 from lloc_opt.engines.approx.pivots import Trial, try_pivots
 from lloc_opt.engines.approx.steps import spread
 from lloc_opt.engines.base import Engine
-from lloc_opt.engines.bounds.cycle_packing import raise_lower_bound
+from lloc_opt.engines.bounds.cycle_packing import CyclePacking
+from lloc_opt.engines.methods import take_turns
 from lloc_opt.engines.search.engine import Search
-from lloc_opt.problem.evaluate import violated_weight
+from lloc_opt.problem.evaluate import violated_rows
 from lloc_opt.problem.incumbent import Incumbent
 from lloc_opt.problem.instance import Instance
 from lloc_opt.problem.net import Net
 from lloc_opt.problem.weights import Weight
 from lloc_opt.runtime.errors import InputError
-from lloc_opt.runtime.run import Run, Stopped
+from lloc_opt.runtime.run import Run
 
 MAX_BUCKETS = 64
 
@@ -58,7 +59,7 @@ class Approx(Engine):
     def refusal(self, net: Net) -> str | None:
         return Anneal().refusal(net) if net.is_triplets else "it takes triplets only"
 
-    def solve(self, best: Incumbent, run: Run) -> None:
+    def steps(self, best: Incumbent, run: Run) -> Iterator[None]:
         if best.proved:
             return
         trial = self._try(best.net, run.share(_SHARE_FOR_PIVOTS * run.remaining))
@@ -71,12 +72,16 @@ class Approx(Engine):
         )
         if self.polish:
             polish(best, spread(found.order, found.bucket_positions), run)
-        raise_lower_bound(best, run)
-        if not trial.complete:
-            raise Stopped
+        yield from take_turns([CyclePacking(best, run)], best, run)
+        # Time has cut the pivots short, so what polishing and the bound have left of it goes back to them.
+        while not trial.complete and not best.proved:
+            yield
+            run.check()
+            trial = self._try(best.net, run)
+            best.offer(trial.best.positions)
 
     def place_buckets(
-        self, instance: Instance, time_limit: float | None = 60, seed: int = 0, threads: int = 2
+        self, instance: Instance, time_limit: float | None = 60, seed: int = 0, threads: int | None = None
     ) -> BucketPlacement:
         """The algorithm as published, with nothing spread or polished. Ctrl-C returns the best so far."""
         with Run(time_limit, seed, threads=threads) as run:
@@ -89,12 +94,11 @@ class Approx(Engine):
             positions = trial.best.positions
             return BucketPlacement(
                 positions=dict(zip(instance.labels, positions.tolist(), strict=True)),
-                violated=instance.weight_of(violated_weight(instance.rows, instance.weights, positions)),
+                violated=instance.weigh(violated_rows(instance.rows, positions)),
                 pivot=instance.labels[trial.best.pivot],
                 buckets=trial.best.retracted.num_items,
                 complete=trial.complete,
             )
-        raise KeyboardInterrupt  # Only a handler that is not ours can end the block early.
 
     def _try(self, net: Net, run: Run) -> Trial:
         return try_pivots(net, min(self.buckets or _default_buckets(net), net.num_items), self.solver, run)

@@ -102,8 +102,7 @@ def _solved(candidate: Candidate, cutoff: int, solver: Engine, run: Run) -> tupl
         raise InputError(f"engine {solver.name} cannot place {retracted.num_items} buckets: {reason}")
     inner = Incumbent(retracted)
     inner.offer(candidate.bucket_positions)
-    # As if a placement that good were known: the solver then looks only for better ones.
-    inner.violated = min(inner.violated, cutoff - retracted.forced)
+    inner.limit = cutoff - retracted.forced
     if not inner.proved:
         with suppress(Stopped):
             solver.solve(inner, run.share(threads=1))

@@ -14,6 +14,7 @@ import numpy as np
 from lloc_opt.arc_set.cycles import NO_VARIABLE
 from lloc_opt.problem.arrays import Bools, Ints
 from lloc_opt.problem.net import Net
+from lloc_opt.problem.pairs import pair_keys
 
 # A known order gets a node for every pair where that makes no more than this many for each row.
 _PAIRS_PER_ROW = 4
@@ -37,11 +38,11 @@ def conflict_graph(net: Net) -> ConflictGraph:
 
 def _in_free_order(net: Net) -> ConflictGraph:
     a, b, c, d = net.rows.T
-    far_pairs = _pair_keys(c, d, net.num_items)
-    rows, near, far, num_distances = _core(np.arange(len(net)), _pair_keys(a, b, net.num_items), far_pairs)
+    far_pairs = pair_keys(c, d, net.num_items)
+    rows, near, far, num_distances = _core(np.arange(len(net)), pair_keys(a, b, net.num_items), far_pairs)
     shared = np.flatnonzero(a == c)
     triplets, first, second, num_sides = _core(
-        shared, far_pairs[shared], _pair_keys(b, d, net.num_items)[shared]
+        shared, far_pairs[shared], pair_keys(b, d, net.num_items)[shared]
     )
     # Nodes 2k and 2k + 1 are the two orders of one pair.
     offset = num_distances + num_distances % 2
@@ -67,7 +68,7 @@ def _in_known_order(net: Net) -> ConflictGraph:
     rows = np.flatnonzero(left_shift * right_shift > 0)
     # A row that is not nested also compares how far its left ends and its right ends lie apart.
     turned = rows[(net.rows[rows, 0] != net.rows[rows, 2])]
-    shifts = np.stack([_pair_keys(ends[turned, 0], ends[turned, 1], size) for ends in (left, right)], axis=1)
+    shifts = np.stack([pair_keys(ends[turned, 0], ends[turned, 1], size) for ends in (left, right)], axis=1)
     shifts = np.where(left_shift[turned, None] > 0, shifts, shifts[:, ::-1])
     keys = np.concatenate([(left * size + right)[rows], shifts]).ravel()
     rows = np.concatenate([rows, turned])
@@ -104,7 +105,3 @@ def _core(rows: Ints, first: Ints, second: Ints) -> tuple[Ints, Ints, Ints, int]
             first, second = (np.cumsum(degrees > 0) - 1)[ends]
             return rows, first, second, int(np.count_nonzero(degrees))
         rows, ends = rows[kept], ends[:, kept]
-
-
-def _pair_keys(first: Ints, second: Ints, num_items: int) -> Ints:
-    return np.minimum(first, second) * num_items + np.maximum(first, second)

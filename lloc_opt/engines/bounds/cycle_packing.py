@@ -1,21 +1,18 @@
 """A lower bound at any size: share out the rows' weights among conflicts, each of which must lose a row."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
 
-from lloc_opt.arc_set.cycles import CycleFinder
-from lloc_opt.cutting.proximal import ProximalLP
-from lloc_opt.engines.bounds.conflict_graph import conflict_graph
+from lloc_opt.cutting.proximal_lp import ProximalLP
+from lloc_opt.engines.methods import Method
 from lloc_opt.problem.evaluate import violated_rows
-from lloc_opt.problem.incumbent import Incumbent
 from lloc_opt.problem.net import Net
-from lloc_opt.runtime.run import Run
 
-# Work at effort 1, in steps of a nanosecond or two.
-_BASE_WORK = 50_000_000
-_WORK_PER_ROW = 2_000
+_BASE_WORK = 70_000_000
+_WORK_PER_ROW = 2_500
 
 # The graph of conflicts takes up to 500 bytes a row, and its set-up cannot be interrupted.
 _MAX_ROWS = 1_000_000
@@ -27,37 +24,44 @@ _STALL_ROUNDS = 5
 _TOLL = 0.02
 
 
-def raise_lower_bound(best: Incumbent, run: Run, effort: float = 1.0) -> None:
-    """Work grows with `effort` and the rows. It goes furthest when `best` is already good."""
-    run.check()
-    if best.proved or run.remaining < _SET_UP_SECONDS_PER_ROW * min(len(best.net), _MAX_ROWS):
-        return
-    net = _densest_part(best.net)
-    graph = conflict_graph(net)
-    lost = int(net.weights @ graph.lost)
-    best.raise_bound(lost)
-    run.check()
-    # Every conflict has a row that the incumbent violates.
-    seeds = graph.seeds[violated_rows(net.rows, best.positions)[graph.seeds[:, 0]]]
-    if not len(seeds):
-        return
-    seeds = np.random.default_rng(run.seed).permutation(seeds)
-    batches = np.array_split(seeds, 1 + len(seeds) // _SEEDS_PER_ROUND)
-    cycles, lp = CycleFinder(graph.num_nodes, graph.tails, graph.heads, graph.rows), ProximalLP(net.weights)
-    # Two searches in a random graph meet after about the root of its size.
-    reach = 500 + 4 * len(graph.tails) // graph.num_nodes + 6 * math.isqrt(graph.num_nodes)
-    budget = effort * (_BASE_WORK + _WORK_PER_ROW * len(net))
-    window = _STALL_ROUNDS * len(batches)
-    bounds = [0.0]
-    while cycles.work < budget and not best.proved:
-        lp.add(cycles.violated(batches[len(bounds) % len(batches)], lp.values, _TOLL, reach, run))
-        bound = lp.improve(_SWEEPS_PER_ROUND, run)
-        best.raise_bound(lost + bound.value)
-        bounds.append(max(bounds[-1], bound.total / bound.scale))
-        if len(bounds) > window and effort * (bounds[-1] - bounds[-1 - window]) <= bounds[-1] / 1000:
+class CyclePacking(Method):
+    """Its work grows with the rows. It goes furthest when the incumbent is already good."""
+
+    engine = "anneal"
+
+    def steps(self) -> Iterator[None]:
+        from lloc_opt.arc_set.cycles import CycleFinder
+        from lloc_opt.engines.bounds.conflict_graph import conflict_graph
+
+        best, run = self.best, self.run
+        if run.remaining < _SET_UP_SECONDS_PER_ROW * min(len(best.net), _MAX_ROWS):
             return
-        budget -= _SWEEPS_PER_ROUND * lp.size
-        reach = min(reach + reach // (8 * len(batches)), 10 * len(graph.tails))
+        net = _densest_part(best.net)
+        graph = conflict_graph(net)
+        lost = int(net.weights @ graph.lost)
+        best.raise_bound(lost)
+        run.check()
+        # Every conflict has a row that the incumbent violates.
+        seeds = graph.seeds[violated_rows(net.rows, best.positions)[graph.seeds[:, 0]]]
+        if not len(seeds):
+            return
+        seeds = np.random.default_rng(run.seed).permutation(seeds)
+        batches = np.array_split(seeds, 1 + len(seeds) // _SEEDS_PER_ROUND)
+        cycles = CycleFinder(graph.num_nodes, graph.tails, graph.heads, graph.rows)
+        lp = ProximalLP(net.weights, _SWEEPS_PER_ROUND)
+        # Two searches in a random graph meet after about the root of its size.
+        reach = 500 + 4 * len(graph.tails) // graph.num_nodes + 6 * math.isqrt(graph.num_nodes)
+        window, bounds = _STALL_ROUNDS * len(batches), [0.0]
+        while self.work < _BASE_WORK + _WORK_PER_ROW * len(net):
+            lp.add(cycles.violated(batches[len(bounds) % len(batches)], lp.values, _TOLL, reach, run))
+            bound = lp.improve(run)
+            best.raise_bound(lost + bound.value)
+            bounds.append(max(bounds[-1], bound.estimate))
+            if len(bounds) > window and bounds[-1] - bounds[-1 - window] <= bounds[-1] / 1000:
+                return
+            reach = min(reach + reach // (8 * len(batches)), 10 * len(graph.tails))
+            self.work, self.bound = cycles.work + lp.work, lost + bounds[-1]
+            yield
 
 
 def _densest_part(net: Net) -> Net:

@@ -1,11 +1,13 @@
 """Integer programming: a big-M model may find the placement, and the 0/1 rows prove it."""
 
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 
-from lloc_opt.engines.anneal.engine import anneal
+from lloc_opt.engines.anneal.engine import Annealing
 from lloc_opt.engines.base import Engine
-from lloc_opt.engines.milp.cuts import prove
+from lloc_opt.engines.methods import take_turns
+from lloc_opt.engines.milp.cuts import BinaryTree
 from lloc_opt.models.binary import size_refusal
 from lloc_opt.models.margin import DEFAULT_MARGIN, require_margin
 from lloc_opt.problem.incumbent import Incumbent
@@ -53,12 +55,13 @@ class Milp(Engine):
     def refusal(self, net: Net) -> str | None:
         return size_refusal(net, self.formulation)
 
-    def solve(self, best: Incumbent, run: Run) -> None:
-        anneal(best, run, _ANNEAL_EFFORT)
+    def steps(self, best: Incumbent, run: Run) -> Iterator[None]:
+        annealing = Annealing(best, run, _ANNEAL_EFFORT)
+        annealing.advance()
         if not best.proved and (self.solver != "highs" or self.formulation not in (None, "cuts")):
             with suppress(Stopped):
                 self._search_big_m(best, run.share(run.remaining / 2))
-        prove(best, run)
+        yield from take_turns([annealing, BinaryTree(best, run)], best, run)
 
     def _search_big_m(self, best: Incumbent, run: Run) -> None:
         from lloc_opt.engines.milp.big_m import search_big_m

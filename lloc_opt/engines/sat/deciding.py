@@ -5,8 +5,8 @@ import numpy as np
 from lloc_opt.engines.anneal.engine import anneal
 from lloc_opt.engines.sat.formula import Formula, TooLarge
 from lloc_opt.engines.sat.peeling import peel, unpeel
-from lloc_opt.engines.sat.rays import MAX_ITEMS
 from lloc_opt.engines.sat.shortcuts import Verdict, decide_complete, decide_in_order, is_complete, nested_rows
+from lloc_opt.geometry.farkas import MAX_ITEMS
 from lloc_opt.problem.arrays import Ints, Positions
 from lloc_opt.problem.evaluate import violated_rows
 from lloc_opt.problem.groups import side_by_side, split

@@ -5,8 +5,8 @@ from typing import Self
 import numpy as np
 
 from lloc_opt.backends.sat import SatSolver
-from lloc_opt.engines.sat.cycles import triangles_of_cycles, triangles_of_pairs
-from lloc_opt.engines.sat.rays import MAX_ITEMS, point_or_rays
+from lloc_opt.engines.sat.transitivity import triangles_of_cycles, triangles_of_pairs
+from lloc_opt.geometry.farkas import MAX_ITEMS, point_or_rays
 from lloc_opt.geometry.forms import chain, comparison_forms, negated
 from lloc_opt.models.cnf import forbidden_paths, left_literal
 from lloc_opt.problem.arrays import Bools, Ints, Positions
@@ -15,6 +15,7 @@ from lloc_opt.runtime.run import Run
 
 # Work is counted in the solver's conflicts. Looking at a model costs about this many.
 _WORK_PER_MODEL = 15
+_RAYS_PER_MODEL = 3
 _CONFLICTS_BEFORE_CLOSURE = 100
 _CONFLICTS_PER_SLICE = 1000
 _PAIRS_PER_CHUNK = 100_000
@@ -110,7 +111,7 @@ class Formula:
         signs, forms = np.where(rising, signs, -signs), np.where(rising[:, None], forms, negated(forms))
         if net.ordered:
             forms = np.concatenate([forms, chain(np.arange(net.num_items))])
-        answer = point_or_rays(forms, net.num_items, self._run)
+        answer = point_or_rays(forms, net.num_items, self._run, _RAYS_PER_MODEL, short=True)
         if not isinstance(answer, list):
             return answer
         for ray in answer:

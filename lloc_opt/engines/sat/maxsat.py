@@ -1,18 +1,23 @@
 """The `maxsat` engine."""
 
+from collections.abc import Callable, Iterator
+from functools import partial
+
 import numpy as np
 
-from lloc_opt.engines.anneal.engine import anneal
+from lloc_opt.engines.anneal.engine import Annealing
 from lloc_opt.engines.base import Engine
-from lloc_opt.engines.sat.formula import Formula
-from lloc_opt.engines.sat.rays import MAX_ITEMS
+from lloc_opt.engines.methods import Method, take_turns
+from lloc_opt.geometry.farkas import MAX_ITEMS
 from lloc_opt.problem.incumbent import Incumbent
 from lloc_opt.problem.net import Net
 from lloc_opt.runtime.run import Run
 
 MAX_ROWS = 100_000
-_FIRST_EFFORT = 3
-_FIRST_WORK = 1000
+FIRST_EFFORT = 3
+
+_CONFLICTS_PER_STEP = 300
+_WORK_PER_CONFLICT, _WORK_PER_CONFLICT_AND_ROW = 20_000, 30
 
 
 class MaxSat(Engine):
@@ -28,32 +33,49 @@ class MaxSat(Engine):
             return f"it takes at most {MAX_ITEMS:,} connected items"
         return f"it takes at most {MAX_ROWS:,} distinct comparisons" if len(net) > MAX_ROWS else None
 
-    def solve(self, best: Incumbent, run: Run) -> None:
-        anneal(best, run, _FIRST_EFFORT)
-        if best.proved:
-            return
-        with Formula(best.net, run) as formula:
-            formula.prefer(best.positions)
-            next_anneal = _FIRST_WORK
+    def steps(self, best: Incumbent, run: Run) -> Iterator[None]:
+        return take_turns([Annealing(best, run, FIRST_EFFORT), Cores(best, run)], best, run)
+
+
+class Cores(Method):
+    """Each set of rows that cannot all hold raises the bound."""
+
+    engine = MaxSat.name
+
+    def steps(self) -> Iterator[None]:
+        from lloc_opt.engines.sat.stepwise import stepwise
+
+        return stepwise(partial(Cores._minimise, self))
+
+    def _minimise(self, pause: Callable[[], None]) -> None:
+        from lloc_opt.engines.sat.formula import Formula  # It loads PySAT.
+
+        best = self.best
+        with Formula(best.net, self.run) as formula:
+            preferred, next_pause = None, _CONFLICTS_PER_STEP
 
             def decide(assumptions: list[int], bound: int) -> bool | None:
-                nonlocal next_anneal
+                nonlocal preferred, next_pause
                 best.raise_bound(bound)
+                self.bound = bound
                 while not best.proved:
+                    if preferred is not best.positions:
+                        formula.prefer(preferred := best.positions)
                     verdict = formula.solve(assumptions)
-                    if verdict is False:
-                        return False
                     if verdict:
                         model = formula.solver.model()
                         positions = formula.realise(model, np.flatnonzero(model[formula.selectors]))
                         if positions is not None:
                             best.offer(positions)
                             return True
-                    if formula.work >= next_anneal:
-                        # A better incumbent spares the last call, which has to find a placement.
-                        anneal(best, run, _FIRST_EFFORT * next_anneal / _FIRST_WORK)
-                        formula.prefer(best.positions)
-                        next_anneal *= 2
+                    if formula.work >= next_pause:
+                        next_pause = formula.work + _CONFLICTS_PER_STEP
+                        self.work = formula.work * (
+                            _WORK_PER_CONFLICT + _WORK_PER_CONFLICT_AND_ROW * len(best.net)
+                        )
+                        pause()
+                    if verdict is False:
+                        return False
                 return None
 
             best.raise_bound(formula.solver.minimise(formula.selectors, best.net.weights, decide) or 0)

@@ -6,6 +6,7 @@ import numpy as np
 
 from lloc_opt.problem.arrays import Ints
 from lloc_opt.problem.net import Net, degenerate_rows
+from lloc_opt.problem.pairs import question_keys
 from lloc_opt.runtime.run import Run
 
 
@@ -14,14 +15,9 @@ def distinct_rows(num_items: int, rows: Ints, ordered: bool, run: Run) -> tuple[
 
     Opposing rows do not cancel here. If there are any, the problem holds just two of them.
     """
-    ends = rows.reshape(-1, 2)
-    ids = np.minimum(ends[:, 0], ends[:, 1]) * num_items + np.maximum(ends[:, 0], ends[:, 1])
-    if 2 * num_items**4 >= 2**63:
-        ids = np.unique(ids, return_inverse=True)[1]
-    near, far = ids[::2], ids[1::2]
-    question = np.minimum(near, far) * (ids.max(initial=0) + 1) + np.maximum(near, far)
+    question, answer = question_keys(rows, num_items)
     run.check()
-    answers, sources = np.unique(2 * question + (near < far), return_index=True)
+    answers, sources = np.unique(2 * question + answer, return_index=True)
     if len(opposed := np.flatnonzero(np.diff(answers // 2) == 0)):
         sources = sources[opposed[0] : opposed[0] + 2]
         net = Net.from_rows(num_items, rows[sources[:1]], np.ones(1, np.int64), ordered)

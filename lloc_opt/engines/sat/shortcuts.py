@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from lloc_opt.geometry.feasibility import Ray, find_point
+from lloc_opt.geometry.farkas import Ray, find_point
 from lloc_opt.geometry.forms import chain, forms_in_order
 from lloc_opt.problem.arrays import Ints, Positions
 from lloc_opt.problem.net import Net

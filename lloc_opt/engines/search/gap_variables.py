@@ -8,7 +8,7 @@ from typing import Self
 
 import numpy as np
 
-from lloc_opt.cutting.clauses import NO_CLAUSES, Clauses
+from lloc_opt.cutting.rows import NO_ROWS, Rows
 from lloc_opt.problem.arrays import Ints
 from lloc_opt.problem.net import Net
 from lloc_opt.runtime.jit import kernel
@@ -48,17 +48,17 @@ class GapVariables:
         costs = np.bincount(np.searchsorted(self._keys, keys[asked]), -wanted[asked], len(self))
         return int(constant), costs.astype(np.int64)
 
-    def implications(self, run: Run) -> Clauses:
+    def implications(self, run: Run) -> Rows:
         """A variable implies those with a shorter left stretch and a longer right one. Lists direct steps."""
         a, d, b, c = self.forms.T
         weakening = np.argsort(a + d - b - c, kind="stable")
         columns = np.ascontiguousarray(np.stack([a, d, -b, -c])[:, weakening], np.int32)
         steps = np.empty((16 * len(self), 2), np.int64)
-        clauses, done = NO_CLAUSES, 0
+        clauses, done = NO_ROWS, 0
         while done < len(self):
             run.check()
             done, count = _direct_steps(columns, done, steps)
-            clauses += Clauses.of_equal_length((weakening[steps[:count]] + 1) * np.array([-1, 1]))
+            clauses += Rows.of_matrix((weakening[steps[:count]] + 1) * np.array([-1, 1]))
         return clauses
 
 

@@ -2,87 +2,95 @@
 
 import numpy as np
 
-from lloc_opt.cutting.clause_lp import ClauseLP
-from lloc_opt.cutting.clauses import NO_CLAUSES, Clauses
-from lloc_opt.cutting.pooled_lp import PooledLP
-from lloc_opt.cutting.tree import BranchAndCut
-from lloc_opt.engines.search.conflicts import new_finder, separate
+from lloc_opt.cutting.lp import LP
+from lloc_opt.cutting.policy import Policy
+from lloc_opt.cutting.pool import Pool
+from lloc_opt.cutting.proximal_lp import ProximalLP
+from lloc_opt.cutting.recorder import Recorder
+from lloc_opt.cutting.rows import NO_ROWS, Rows
+from lloc_opt.cutting.simplex_lp import SimplexLP
+from lloc_opt.cutting.tree import Tree
 from lloc_opt.engines.search.gap_variables import GapVariables
-from lloc_opt.geometry.feasibility import Ray, find_point
+from lloc_opt.geometry.farkas import Ray, find_point
 from lloc_opt.geometry.forms import chain, negated
-from lloc_opt.problem.arrays import Bools, Floats, Ints, Positions
-from lloc_opt.problem.evaluate import violated_weight
-from lloc_opt.problem.net import Net
+from lloc_opt.geometry.short_rays import new_finder
+from lloc_opt.geometry.sign_cuts import hold_likelier_signs, sign_cuts
+from lloc_opt.problem.arrays import Bools, Ints, Positions
+from lloc_opt.problem.incumbent import Incumbent
 from lloc_opt.problem.placement import break_ties
-from lloc_opt.problem.proofs import Clause, GapProof
+from lloc_opt.problem.proofs import GapProof
 from lloc_opt.runtime.run import Run
 
-# The first-order LP is several times faster on large problems, but cannot resolve one unit of a large cost.
-_VARIABLES_FOR_POOL = 300
-_MAX_COST_FOR_POOL = 1000
+_VARIABLES_FOR_PROXIMAL = 300
+_MAX_COST_FOR_PROXIMAL = 1000
+_SWEEPS = 30
 
 _MAX_CUTS = 50
-_WORK_PER_ROUND = 400_000
+_FINDER_WORK_PER_ROUND = 400_000
+_WORK_PER_FINDER_WORK = 2
+_WORK_OF_SETTING_UP = 200_000
 
 
 class GapProblem:
-    """Branch and cut for one order. It keeps its own cut-off, so that orders can be solved side by side.
+    """Branch and cut for one order. `best` is a fork, so that orders can be solved side by side."""
 
-    `positions`, by item, is the best placement that it found under the cut-off that it was given, if any.
-    """
-
-    def __init__(self, net: Net, order: Ints, cutoff: int, run: Run, record: bool = False) -> None:
-        self._net, self._order, self._run = net, order, run
-        self._ranks = np.argsort(order)
+    def __init__(self, best: Incumbent, order: Ints, run: Run) -> None:
+        self.best, self._order, self._run = best.fork(), order, run
+        net, self._ranks = best.net, np.argsort(order)
         variables = GapVariables.asked_by(net, self._ranks)
         self._forms = variables.forms
         self._constant, self._costs = variables.costs(net, self._ranks)
-        self._finder = new_finder(net.num_items, len(variables), run.seed)
-        self.violated = cutoff
-        self.lower_bound = 0
-        self.positions: Positions | None = None
-        lp: ClauseLP | PooledLP
-        if len(variables) >= _VARIABLES_FOR_POOL and 0 < abs(self._costs).max() <= _MAX_COST_FOR_POOL:
-            lp = PooledLP(self._costs, variables.implications(run))
+        self._finder = new_finder(net.num_items, len(variables), ordered=True, seed=run.seed)
+        self._recorder = None if best.proof is None else Recorder()
+        lp: LP
+        if len(variables) >= _VARIABLES_FOR_PROXIMAL and 0 < abs(self._costs).max() <= _MAX_COST_FOR_PROXIMAL:
+            lp = ProximalLP(self._costs, _SWEEPS, Pool(variables.implications(run)))
         else:
-            lp = ClauseLP(len(variables), variables.implications(run))
-            lp.set_costs(self._costs)
-        self.search = BranchAndCut(lp, self, run, record)
+            lp = SimplexLP(self._costs, variables.implications(run))
+        self.tree = Tree(lp, Policy(), run, self._recorder)
 
     @property
     def cutoff(self) -> int:
-        return self.violated - self._constant
+        return self.best.cutoff - self._constant
+
+    @property
+    def bound(self) -> int:
+        return self._constant + self.tree.bound
+
+    @property
+    def work(self) -> int:
+        return _WORK_OF_SETTING_UP + self.tree.work + _WORK_PER_FINDER_WORK * int(self._finder.work[0])
 
     @property
     def proof(self) -> GapProof:
-        return GapProof(self._order, self._forms, self.search.tree)
+        return GapProof(self._order, self._forms, self.tree.proof)
 
-    def raise_bound(self, bound: int) -> None:
-        self.lower_bound = max(self.lower_bound, self._constant + bound)
+    def separate(self, lp: LP) -> Rows:
+        reasons = np.empty((len(lp.values), 1), np.int64)
+        hold_likelier_signs(self._finder, self._forms, lp.values, reasons)
+        most = min(_MAX_CUTS, len(reasons) // 4 + 4) - 1
+        cuts, multipliers = sign_cuts(self._finder, reasons, most, _FINDER_WORK_PER_ROUND)
+        if not len(cuts):
+            cuts, multipliers = self._realise(lp.values >= 0.5)
+            if len(cuts) and cuts.slack(lp.values)[0] > -0.1:
+                return NO_ROWS
+        if self._recorder:
+            self._recorder.explain(cuts, multipliers)
+        return cuts
 
-    def separate(self, values: Floats) -> Clauses:
-        truth = values >= 0.5
-        starts = np.empty(min(_MAX_CUTS, len(values) // 4 + 4), np.int64)
-        literals, multipliers = np.empty((2, len(starts) * self._net.num_items), np.int64)
-        count = separate(self._finder, self._forms, values, _WORK_PER_ROUND, starts, literals, multipliers)
-        if count:
-            return Clauses(starts[: count + 1], literals[: starts[count]], multipliers[: starts[count]])
-        cuts = self._realise(truth)
-        return cuts if len(cuts) and cuts.coverage(values)[0] < 0.9 else NO_CLAUSES
+    def accept(self, positions: Positions) -> None:
+        self.best.offer(positions)
 
-    def _realise(self, truth: Bools) -> Clauses:
+    def _realise(self, truth: Bools) -> tuple[Rows, Positions]:
         """Place the items so as to satisfy the rows that these signs do, or find the cut that forbids it."""
-        num_gaps = self._net.num_items - 1
+        num_gaps = len(self._order) - 1
         useful = np.flatnonzero(np.where(truth, self._costs < 0, self._costs > 0))
         forms = np.where(truth[useful, None], self._forms[useful], negated(self._forms[useful]))
         found = find_point(np.concatenate([chain(np.arange(num_gaps + 1)), forms]), num_gaps + 1, self._run)
-        if isinstance(found, Ray):
-            is_literal = found.rows >= num_gaps
-            variables = useful[found.rows[is_literal] - num_gaps]
-            literals = np.where(truth[variables], -variables - 1, variables + 1)
-            return Clauses.of([Clause(literals, found.multipliers[is_literal])])
-        positions = break_ties(found)[self._ranks]
-        violated = violated_weight(self._net.rows, self._net.weights, positions)
-        if violated < self.violated:
-            self.violated, self.positions = violated, positions
-        return NO_CLAUSES
+        if not isinstance(found, Ray):
+            self.accept(break_ties(found)[self._ranks])
+            return NO_ROWS, NO_ROWS.literals
+        is_literal = found.rows >= num_gaps
+        variables = useful[found.rows[is_literal] - num_gaps]
+        literals = np.where(truth[variables], -variables - 1, variables + 1)
+        return Rows.of_lists([literals]), found.multipliers[is_literal]

@@ -6,16 +6,13 @@ from itertools import permutations
 
 import numpy as np
 
-from lloc_opt.cutting.clauses import Clauses
-from lloc_opt.engines.search.engine import Search
-from lloc_opt.engines.search.gap_variables import GapVariables
+from lloc_opt.cutting.lp import LP
+from lloc_opt.cutting.rows import Rows
 from lloc_opt.engines.search.gaps import GapProblem
-from lloc_opt.engines.search.listing import Listing
-from lloc_opt.engines.search.order_bound import TooManySets
-from lloc_opt.engines.search.quadruples.frontier import Frontier
-from lloc_opt.engines.search.quadruples.search import quadruples_refusal
+from lloc_opt.engines.search.sources import OutOfMemory, listing_refusal, order_source
 from lloc_opt.geometry.forms import chain, form_values, negated
-from lloc_opt.problem.arrays import Floats, Ints
+from lloc_opt.problem.arrays import Ints, Positions
+from lloc_opt.problem.evaluate import violated_weight
 from lloc_opt.problem.incumbent import Incumbent
 from lloc_opt.problem.net import Net
 from lloc_opt.runtime.run import Run
@@ -33,7 +30,7 @@ def optimal_orders(net: Net, optimum: int, run: Run) -> Iterator[Ints]:
     """The order of the indices, which must be optimal, then the others. Each has item 0 left of the last."""
     identity = np.arange(net.num_items)
     yield identity
-    for order in () if net.ordered else _candidate_orders(net, optimum + 1, run):
+    for order in () if net.ordered else _candidate_orders(net, optimum, run):
         run.check()
         oriented = order if order.argmin() < order.argmax() else order[::-1]
         if (oriented != identity).any() and optimal_cells(net, oriented, optimum, 1, run):
@@ -44,66 +41,64 @@ def optimal_cells(net: Net, order: Ints, optimum: int, most: int, run: Run) -> l
     """Up to `most` cells, as forms over ranks. Together, all of them hold every optimum in this order."""
     if not len(net):
         return [chain(np.arange(net.num_items))]
-    if Search().refusal(net.in_order(order)):
+    if listing_refusal(net.in_order(order)):
         raise OutOfReach
-    problem = _EveryOptimum(net, order, optimum, most, run)
+    problem = _EveryOptimum(_up_to(net, optimum), order, most, run)
     with suppress(_Enough):
-        problem.search.solve()
+        problem.tree.solve(problem)
     return list(problem.cells.values())
 
 
-def _candidate_orders(net: Net, cutoff: int, run: Run) -> Iterator[Ints]:
-    """One of each mirror pair of orders whose bound is under the cut-off."""
+def _up_to(net: Net, optimum: int) -> Incumbent:
+    """An incumbent under whose cut-off the optima lie too."""
+    best = Incumbent(net, tolerance=-1)
+    best.limit = optimum + 1
+    return best
+
+
+def _candidate_orders(net: Net, optimum: int, run: Run) -> Iterator[Ints]:
+    """One of each mirror pair of orders whose bound is at most the optimum."""
     if not len(net):
         yield from (np.array(order) for order in permutations(range(net.num_items)) if order[0] < order[-1])
-    elif net.is_triplets and not Search().refusal(net):
-        target = Incumbent(net)
-        target.violated = cutoff
-        listing = Listing(target, run)
-        try:
-            while listing.threshold < cutoff:
-                yield from (order for batch in listing.next_round() for _, order in batch)
-        except TooManySets:
-            raise OutOfReach from None
-    elif not net.is_triplets and not quadruples_refusal(net):
-        frontier = Frontier(net)
-        while frontier:
-            run.check()
-            if (batch := frontier.pop()).num_unplaced > 1:
-                frontier.expand(batch, cutoff)
-            else:
-                yield from batch.orders.astype(np.int64)
-    else:
+        return
+    if listing_refusal(net):
         raise OutOfReach
+    source = order_source(_up_to(net, optimum), run)
+    try:
+        while source.threshold <= optimum:
+            run.check()
+            yield from (order for _, order in source.advance())
+    except OutOfMemory:
+        raise OutOfReach from None
 
 
 class _EveryOptimum(GapProblem):
-    """Keeps the cut-off just above the optimum, and cuts off each optimal cell that it meets.
+    """Cuts off each optimal cell that it meets, in place of lowering the cut-off.
 
     Any other optimum has the cheaper sign on some variable where this one has the dearer.
     """
 
-    def __init__(self, net: Net, order: Ints, optimum: int, most: int, run: Run) -> None:
-        super().__init__(net, order, optimum + 1, run)
-        ranks = np.argsort(order)
-        variables = GapVariables.asked_by(net, ranks)
-        costs = variables.costs(net, ranks)[1]
-        cheaper_forms = np.where((costs < 0)[:, None], variables.forms, negated(variables.forms))
-        self._cheaper_forms = cheaper_forms[costs != 0]
+    def __init__(self, best: Incumbent, order: Ints, most: int, run: Run) -> None:
+        super().__init__(best, order, run)
+        costs, self._most = self._costs, most
+        self._cheaper_forms = np.where((costs < 0)[:, None], self._forms, negated(self._forms))[costs != 0]
         self._cheaper_literals = (-np.sign(costs) * np.arange(1, len(costs) + 1))[costs != 0]
-        self._items, self._optimum, self._most = order, optimum, most
+        self._exclusions: list[Ints] = []
         self.cells: dict[bytes, Ints] = {}
 
-    def separate(self, values: Floats) -> Clauses:
-        cuts = super().separate(values)
-        if self.positions is None:
+    def accept(self, positions: Positions) -> None:
+        net = self.best.net
+        if violated_weight(net.rows, net.weights, positions) < self.best.cutoff:
+            held = form_values(self._cheaper_forms, positions[self._order]) > 0
+            gaps = chain(np.arange(len(positions)))
+            self.cells[held.tobytes()] = np.concatenate([gaps, self._cheaper_forms[held]])
+            if held.all() or len(self.cells) >= self._most:
+                raise _Enough
+            self._exclusions.append(self._cheaper_literals[~held])
+
+    def separate(self, lp: LP) -> Rows:
+        cuts = super().separate(lp)
+        if not self._exclusions:
             return cuts
-        held = form_values(self._cheaper_forms, self.positions[self._items]) > 0
-        self.positions, self.violated = None, self._optimum + 1
-        self.cells[held.tobytes()] = np.concatenate(
-            [chain(np.arange(len(self._items))), self._cheaper_forms[held]]
-        )
-        if held.all() or len(self.cells) >= self._most:
-            raise _Enough
-        another = Clauses.of_equal_length(self._cheaper_literals[None, ~held])
-        return cuts + another if another.coverage(values)[0] < 0.9 else cuts
+        another = Rows.of_lists([self._exclusions.pop()])
+        return cuts + another.select(another.slack(lp.values) < -0.1)

@@ -3,14 +3,13 @@ import pytest
 from oracles import awkward_instance, count_violated, z3_optimum
 
 import lloc_opt
-from lloc_opt.engines.sat import maxsat
 from lloc_opt.problem.net import Net
 
 
 @pytest.fixture
 def no_local_search(monkeypatch):
     """The exact method then has to find the placement as well as the bound."""
-    monkeypatch.setattr(maxsat, "anneal", lambda *_: None)
+    monkeypatch.setattr("lloc_opt.engines.anneal.engine.anneal", lambda *_: None)
 
 
 @pytest.mark.usefixtures("no_local_search")

@@ -6,16 +6,13 @@ import numpy as np
 import pytest
 
 import lloc_opt
-from lloc_opt.engines.search.completions import tighten
-from lloc_opt.engines.search.conflicts import new_finder, separate
 from lloc_opt.engines.search.gap_variables import GapVariables
-from lloc_opt.engines.search.merge_bound import OrderWalk
-from lloc_opt.engines.search.order_bound import between_costs, pay_costs, prefix_costs
-from lloc_opt.engines.search.packing import Packer
-from lloc_opt.engines.search.relaxation import Relaxation
-from lloc_opt.problem.incumbent import Incumbent
-from lloc_opt.problem.net import Net
-from lloc_opt.runtime.run import Run
+from lloc_opt.engines.search.triplets.completions import tighten
+from lloc_opt.engines.search.triplets.merge_bound import OrderWalk
+from lloc_opt.engines.search.triplets.order_bound import between_costs, prefix_costs
+from lloc_opt.engines.search.triplets.packing import Packer
+from lloc_opt.geometry.short_rays import new_finder
+from lloc_opt.geometry.sign_cuts import hold_likelier_signs, sign_cuts
 
 
 def random_pay(num_items, seed):
@@ -25,6 +22,14 @@ def random_pay(num_items, seed):
     pay = np.zeros((num_items,) * 3, np.int32)
     pay[instance.rows[:, 0], instance.rows[:, 3], instance.rows[:, 1]] = weights
     return pay, instance.reweighted(weights)
+
+
+def outcome_of(steps):
+    try:
+        while True:
+            next(steps)
+    except StopIteration as end:
+        return end.value
 
 
 def cheapest_rankings(pay, order):
@@ -52,9 +57,9 @@ def test_the_walk_lists_exactly_the_orders_in_range(num_items, seed, tightened):
     between = between_costs(pay)
     least = min(bounds.values())
     for low, high in [(0, least), (0, least + 1), (least + 1, least + 6), (0, max(bounds.values()) + 1)]:
-        table = prefix_costs(between, high, lambda _: None)
+        table = outcome_of(prefix_costs(between, high))
         if tightened:
-            table = tighten(pay, between, table, guess, high, 10**9, Run())
+            table = outcome_of(tighten(pay, between, table, guess, high, 10**9))
         listed = []
         for lane in range(3):
             walk = OrderWalk(pay, between, table, guess, lane, 3)
@@ -75,39 +80,16 @@ def test_packing_never_exceeds_the_optimum_of_its_order():
     assert tight > 50
 
 
-def test_the_relaxation_never_exceeds_the_optimum():
-    tight = 0
-    for seed in range(20):
-        _, instance = random_pay(7, seed)
-        net = Net.from_rows(7, instance.rows, instance.weights)
-        best, relaxation = Incumbent(net), Relaxation(pay_costs(net))
-        while not relaxation.stalled:
-            relaxation.improve(best, Run())
-        optimum = lloc_opt.solve(instance, engine="search").violated
-        assert 0.7 * optimum <= best.lower_bound <= optimum
-        tight += best.lower_bound == optimum
-    assert tight, "only a tight bound would show one that is too high"
-
-
-def test_no_placement_violates_a_clause_of_the_relaxation():
-    pay, _ = random_pay(6, 0)
-    relaxation, rng = Relaxation(pay), np.random.default_rng(0)
-    anchor, a, b = np.nonzero(relaxation.nearer > 0)
-    for x in rng.random((200, 6)):
-        values = np.zeros(2 * len(a))
-        values[relaxation.nearer[anchor, a, b] - 1] = abs(x[anchor] - x[a]) < abs(x[anchor] - x[b])
-        values[relaxation.between[anchor, a, b] - 1] = (x[anchor] - x[a]) * (x[anchor] - x[b]) < 0
-        assert not len(relaxation.violated_clauses(values))
-        assert len(relaxation.violated_clauses(rng.permutation(values)))
-
-
 def test_every_cut_is_violated_and_proved_by_its_multipliers():
     forms = GapVariables.of_all_triples(12).forms
     rng = np.random.default_rng(0)
     x = np.sort(rng.random(12))
     values = (x[forms] @ [1, 1, -1, -1] + rng.normal(0, 0.2, len(forms)) > 0).astype(float)
-    starts, literals, multipliers = np.empty(51, int), np.empty(600, int), np.empty(600, int)
-    assert separate(new_finder(12, len(forms), 0), forms, values, 10**7, starts, literals, multipliers) == 50
+    finder, reasons = new_finder(12, len(forms), True, 0), np.empty((len(forms), 1), int)
+    hold_likelier_signs(finder, forms, values, reasons)
+    cuts, multipliers = sign_cuts(finder, reasons, 50, 10**7)
+    starts, literals = cuts.starts, cuts.literals
+    assert len(cuts) == 50
     for start, end in pairwise(starts):
         total = np.zeros(12, int)
         for literal, multiplier in zip(literals[start:end], multipliers[start:end], strict=True):

@@ -6,22 +6,10 @@ import pytest
 from oracles import SHARED_DATA, as_quadruple, awkward_instance, count_violated, needs_public_data
 
 import lloc_opt
-from lloc_opt.engines.base import Engine
 from lloc_opt.engines.search.quadruples import frontier
-from lloc_opt.engines.search.quadruples.farkas import farkas_gain
 from lloc_opt.engines.search.quadruples.pairing import new_workspace, pairing_bound
-from lloc_opt.engines.search.quadruples.search import search_quadruples
+from lloc_opt.engines.search.quadruples.ray_packing import farkas_gain
 from lloc_opt.problem.net import Net
-
-
-class Quadruples(Engine):
-    name = "quadruples"
-
-    def __init__(self, warm_start=False):
-        self.warm_start = warm_start
-
-    def solve(self, best, run):
-        search_quadruples(best, run, self.warm_start)
 
 
 def mixed_instance(seed):
@@ -36,7 +24,7 @@ def test_agrees_with_cells(max_batches, monkeypatch):
     monkeypatch.setattr(frontier, "_LARGEST_BATCH", 3)
     for seed in range(40):
         rows, weights = mixed_instance(seed)
-        result = lloc_opt.solve(rows, weights, engine=Quadruples())
+        result = lloc_opt.solve(rows, weights, engine=lloc_opt.Search(warm_start=False))
         assert result.status == "optimal"
         assert result.violated == lloc_opt.solve(rows, weights, engine="cells").violated, seed
         assert result.violated == count_violated(rows, result.exact_positions, weights)
@@ -45,7 +33,10 @@ def test_agrees_with_cells(max_batches, monkeypatch):
 def test_agrees_with_maxsat_on_more_rows_than_a_word_holds():
     for seed in range(4):
         instance, _ = lloc_opt.generate("gauss", 8, 120, 0.1, seed, quadruples=True)
-        ours, theirs = (lloc_opt.solve(instance, engine=engine) for engine in (Quadruples(), "maxsat"))
+        ours, theirs = (
+            lloc_opt.solve(instance, engine=engine)
+            for engine in (lloc_opt.Search(warm_start=False), "maxsat")
+        )
         assert (ours.status, theirs.status, ours.violated) == ("optimal", "optimal", theirs.violated)
 
 
@@ -70,7 +61,7 @@ def test_no_completion_of_a_partial_order_beats_its_bound():
 
 def test_a_time_limit_leaves_a_valid_bound():
     instance, points = lloc_opt.generate("flip", 16, 1500, seed=1, quadruples=True)
-    result = lloc_opt.solve(instance, engine=Quadruples(warm_start=True), time_limit=0.3)
+    result = lloc_opt.solve(instance, engine="search", time_limit=0.3)
     assert (result.status, result.stopped_by) == ("feasible", "time_limit")
     assert result.lower_bound <= lloc_opt.score(instance, dict(enumerate(points)))
 
@@ -81,5 +72,5 @@ def test_the_optima_that_z3_proved():
         proved = [row for row in csv.DictReader(file) if row["set"] == "quadruples" and row["optimum"]]
     assert len(proved) >= 9
     for row in proved:
-        result = lloc_opt.solve(lloc_opt.read(SHARED_DATA / row["file"]), engine=Quadruples(warm_start=True))
+        result = lloc_opt.solve(lloc_opt.read(SHARED_DATA / row["file"]), engine="search")
         assert (result.status, result.violated) == ("optimal", int(row["optimum"])), row["file"]

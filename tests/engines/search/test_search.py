@@ -1,13 +1,15 @@
 import csv
 import random
+from functools import partial
 
 import numpy as np
 import pytest
 from oracles import SHARED_DATA, awkward_instance, count_violated, needs_public_data, z3_optimum
 
 import lloc_opt
-from lloc_opt.cutting import tree as branch_and_cut
-from lloc_opt.engines.search import candidates, gaps, listing, order_bound
+from lloc_opt.cutting.policy import Policy
+from lloc_opt.engines.search import gaps, order_by_order
+from lloc_opt.engines.search.triplets import listing, order_bound
 from lloc_opt.problem.generate import true_triplets
 
 # A good incumbent hides an unsound bound, so every claim is also tried without one.
@@ -42,9 +44,9 @@ def test_rounds_lanes_and_restarts_change_no_optimum(seed, monkeypatch):
     instance, _ = lloc_opt.generate("gauss", 9, noise=0.25, seed=seed)
     expected = lloc_opt.solve(instance, engine="search").violated
     monkeypatch.setattr(listing, "_ITEMS_FOR_ONE_ROUND", 0)
-    monkeypatch.setattr(listing, "_WORK_FOR_LANES", 1)
-    monkeypatch.setattr(listing, "_WORK_FOR_TIGHTENING", 1)
-    monkeypatch.setattr(candidates, "_MAX_SUSPENDED", 0)
+    monkeypatch.setattr(listing, "_NODES_FOR_LANES", 1)
+    monkeypatch.setattr(listing, "_NODES_FOR_TIGHTENING", 1)
+    monkeypatch.setattr(order_by_order, "_MAX_SUSPENDED", 0)
     result = lloc_opt.solve(instance, engine=lloc_opt.Search(warm_start=False), threads=2)
     assert (result.violated, result.lower_bound) == (expected, expected)
 
@@ -75,14 +77,20 @@ def test_gaps_that_no_margin_allows(engine, points):
     assert count_violated(rows.tolist(), result.exact_positions) == 0
 
 
-def test_running_out_of_memory_leaves_a_valid_bound(monkeypatch):
+def test_where_the_listing_runs_out_of_memory_the_tree_takes_over(monkeypatch):
     instance, _ = lloc_opt.generate("flip", 18, noise=0.2, seed=1)
     optimum = lloc_opt.solve(instance, engine="search").violated
     monkeypatch.setattr(order_bound, "_MAX_SETS", 1000)
     result = lloc_opt.solve(instance, engine="search")
-    assert (result.status, result.stopped_by) == ("feasible", "out_of_reach")
-    assert "memory" in result.notes[-1]
-    assert 0 < result.lower_bound <= optimum <= result.violated
+    assert (result.violated, result.lower_bound) == (optimum, optimum)
+
+
+def test_a_listing_that_ran_out_of_memory_writes_no_certificate(monkeypatch, tmp_path):
+    instance, _ = lloc_opt.generate("flip", 18, noise=0.2, seed=1)
+    monkeypatch.setattr(order_bound, "_MAX_SETS", 1000)
+    result = lloc_opt.solve(instance, certificate=tmp_path / "proof")
+    assert result.status == "feasible"
+    assert not (tmp_path / "proof").exists()
 
 
 @needs_public_data
@@ -97,15 +105,15 @@ def test_reference_optima():
             assert (result.status, result.violated) == ("optimal", int(optimum)), (file, order)
 
 
-@pytest.mark.parametrize("stored_size", [0, 10**6], ids=["depth first", "best first"])
-def test_the_first_order_lp_proves_what_the_simplex_method_does(stored_size, monkeypatch, tmp_path):
+@pytest.mark.parametrize("memory", [0, 10**8], ids=["depth first", "best first"])
+def test_the_first_order_lp_proves_what_the_simplex_method_does(memory, monkeypatch, tmp_path):
     for seed in range(6):
         instance, points = lloc_opt.generate("gauss", 12, noise=0.6, seed=seed)
         order = np.argsort(points).tolist()
-        monkeypatch.setattr(gaps, "_VARIABLES_FOR_POOL", 10**9)
+        monkeypatch.setattr(gaps, "_VARIABLES_FOR_PROXIMAL", 10**9)
         expected = lloc_opt.solve(instance, order=order).violated
-        monkeypatch.setattr(gaps, "_VARIABLES_FOR_POOL", 0)
-        monkeypatch.setattr(branch_and_cut, "_STORED_SIZE", stored_size)
+        monkeypatch.setattr(gaps, "_VARIABLES_FOR_PROXIMAL", 0)
+        monkeypatch.setattr(gaps, "Policy", partial(Policy, memory=memory))
         engine = lloc_opt.Search(warm_start=False)
         result = lloc_opt.solve(instance, None, engine, order, certificate=tmp_path / "proof")
         assert (result.violated, result.lower_bound) == (expected, expected)

@@ -5,21 +5,23 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from lloc_opt.engines.search.quadruples.farkas import farkas_gain
 from lloc_opt.engines.search.quadruples.pairing import Workspace, new_workspace, pairing_bound, words_for
+from lloc_opt.engines.search.quadruples.ray_packing import farkas_gain
+from lloc_opt.engines.search.sources import Survivors
 from lloc_opt.problem.arrays import Ints
-from lloc_opt.problem.net import Net
+from lloc_opt.problem.incumbent import Incumbent
 from lloc_opt.runtime.jit import kernel
 
 _WORK_PER_BATCH = 5_000_000
 _LARGEST_BATCH = 32
+_WORK_PER_ORDER_AND_ROW = 10
 
 # Past this many waiting batches the search goes depth first, which needs no more memory.
 _MAX_BATCHES = 200_000
 
 
 @dataclass(order=True, slots=True)
-class Batch:
+class _PartialOrders:
     """Orders in which `num_unplaced` items in the middle may yet be in any order."""
 
     least_bound: int
@@ -29,41 +31,45 @@ class Batch:
 
 
 class Frontier:
-    """Items are placed at the left end and the right end in turn. `work` counts the bounds computed."""
+    """Items are placed at the left end and the right end in turn."""
 
-    def __init__(self, net: Net) -> None:
-        self._net = net
+    def __init__(self, best: Incumbent) -> None:
+        self._best, net = best, best.net
         self._space = new_workspace(net.num_items, len(net))
         work_per_order = net.num_items * len(net) * (10 + words_for(len(net)))
         self._batch_size = max(1, min(_LARGEST_BATCH, _WORK_PER_BATCH // work_per_order))
-        root = Batch(0, net.num_items, np.arange(net.num_items, dtype=np.int8)[None], np.zeros(1, np.int64))
+        root = _PartialOrders(
+            0, net.num_items, np.arange(net.num_items, dtype=np.int8)[None], np.zeros(1, np.int64)
+        )
         self._heap = [root]
-        self._stack: list[Batch] = []
+        self._stack: list[_PartialOrders] = []
         self.work = 0
 
-    def __bool__(self) -> bool:
-        return bool(self._heap or self._stack)
-
     @property
-    def least_bound(self) -> int:
-        return min(batch.least_bound for batch in self._heap[:1] + self._stack)
+    def threshold(self) -> int:
+        return min([self._best.cutoff] + [batch.least_bound for batch in self._heap[:1] + self._stack])
 
-    def pop(self) -> Batch:
-        return self._stack.pop() if self._stack else heapq.heappop(self._heap)
+    def advance(self) -> Survivors:
+        batch, cutoff = self._stack.pop() if self._stack else heapq.heappop(self._heap), self._best.cutoff
+        if batch.num_unplaced > 1:
+            self._expand(batch, cutoff)
+            return []
+        complete = zip(batch.bounds.tolist(), batch.orders.astype(np.int64), strict=True)
+        return [(bound, order) for bound, order in complete if bound < cutoff]
 
-    def expand(self, batch: Batch, cutoff: int) -> None:
+    def _expand(self, batch: _PartialOrders, cutoff: int) -> None:
         """Place one more item in every way, and keep what stays under the cut-off."""
-        net, unplaced = self._net, batch.num_unplaced
+        net, unplaced = self._best.net, batch.num_unplaced
         orders = np.empty((len(batch.orders) * unplaced, net.num_items), np.int8)
         bounds = np.empty(len(orders), np.int64)
         count = _place_next(
             net.rows, net.weights, batch.orders, batch.bounds, unplaced, cutoff, self._space, orders, bounds
         )
-        self.work += len(orders)
+        self.work += _WORK_PER_ORDER_AND_ROW * len(orders) * len(net)
         best_first = np.argsort(bounds[:count], kind="stable")
         for start in reversed(range(0, count, self._batch_size)):
             chosen = best_first[start : start + self._batch_size]
-            child = Batch(int(bounds[chosen[0]]), unplaced - 1, orders[chosen], bounds[chosen])
+            child = _PartialOrders(int(bounds[chosen[0]]), unplaced - 1, orders[chosen], bounds[chosen])
             if len(self._heap) < _MAX_BATCHES and not self._stack:
                 heapq.heappush(self._heap, child)
             else:

@@ -5,12 +5,12 @@ within the near pair of the other: each far pair would be longer than the other.
 clashes gives a bound. The unplaced items share one rank, and nothing is assumed about their order.
 """
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from numba.extending import intrinsic
 
 from lloc_opt.problem.arrays import Ints
+from lloc_opt.problem.vectors import count_bits
 from lloc_opt.runtime.jit import kernel
 
 # Sets of rows are bit masks. The sign bit stays clear.
@@ -37,16 +37,20 @@ def words_for(num_rows: int) -> int:
 
 def new_workspace(num_items: int, num_rows: int) -> Workspace:
     n, m, words = num_items, num_rows, words_for(num_rows)
-    shapes = [(n,), (m, 4), (m,), (4, n, words), (2, n, words), (2, n, words), (m, words)]
-    shapes += [(m,), (m,), (words,), (1,)]
-    return Workspace(*(np.zeros(shape, np.int64) for shape in shapes))
-
-
-def _population_count(_: Any, word: Any) -> Any:
-    return word(word), lambda _context, builder, _signature, arguments: builder.ctpop(arguments[0])
-
-
-_count_bits: Any = intrinsic(_population_count)
+    by_row, by_side = np.zeros((3, m), np.int64), np.zeros((2, 2, n, words), np.int64)
+    return Workspace(
+        ranks=np.zeros(n, np.int64),
+        rows=np.zeros((m, 4), np.int64),
+        spare=by_row[0],
+        has=np.zeros((4, n, words), np.int64),
+        spans=by_side[0],
+        clears=by_side[1],
+        clashes=np.zeros((m, words), np.int64),
+        degrees=by_row[1],
+        waiting=by_row[2],
+        unspent=np.zeros(words, np.int64),
+        num_open=np.zeros(1, np.int64),
+    )
 
 
 @kernel
@@ -128,7 +132,7 @@ def _find_clashes(count: int, space: Workspace) -> None:
                 within = clears[1, a, word] & clears[0, b, word]
             within &= spans[0, c, word] & spans[1, c, word] & spans[0, d, word] & spans[1, d, word]
             clashes[row, word] = within
-            degree += _count_bits(within)
+            degree += count_bits(within)
         degrees[row] = degree
 
 
@@ -158,7 +162,7 @@ def _pair_off(count: int, needed: int, space: Workspace) -> int:
                 for word in range(words):
                     others = clashes[row, word] & unspent[word]
                     while others:
-                        other = word * _BITS + _count_bits((others & -others) - 1)
+                        other = word * _BITS + count_bits((others & -others) - 1)
                         others &= others - 1
                         if partner < 0 or degrees[other] < degrees[partner]:
                             partner = other

@@ -3,18 +3,20 @@
 It builds integer duals of the gap LP directly. A variable's excess is what it still gains by being true. A
 maximum flow of excess along the implications solves the closure problem. Variables that the flow leaves
 forced may hold a Farkas conflict; taking one amount from each of its literals raises the bound by as much.
+The flow is our own because it is stopped at the cut-off, goes on after each conflict, and takes microseconds.
 """
 
 from functools import lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from lloc_opt.cutting.clauses import Clauses
-from lloc_opt.engines.search.conflicts import Finder, find_conflict, hold, new_finder
+from lloc_opt.cutting.rows import Rows
 from lloc_opt.engines.search.gap_variables import GapVariables
+from lloc_opt.geometry.short_rays import FIRST_SAMPLE, Finder, new_finder, sample_ray
 from lloc_opt.problem.arrays import Ints
-from lloc_opt.problem.proofs import GapProof, ProofNode
+from lloc_opt.problem.proofs import Clause, GapProof, ProofNode
 from lloc_opt.runtime.jit import kernel
 from lloc_opt.runtime.run import Run
 
@@ -34,7 +36,9 @@ class _Lattice(NamedTuple):
 class _Flow(NamedTuple):
     excess: Ints
     flow: Ints
-    seen: Ints  # The last entry is the current stamp.
+    seen: Ints
+    stamp: Ints  # What `seen` is set to by the search under way.
+    held: Ints  # The literal of each form of the finder.
     queue: Ints
     parent: Ints
     via: Ints  # The arc from the parent, complemented where it runs against its flow.
@@ -50,12 +54,24 @@ class Packer:
     def __init__(self, pay: Ints) -> None:
         n = len(pay)
         self._pay = pay.astype(np.int64)
-        self._lattice, self._implications = _lattice(n)
+        self._lattice, implications = _lattice(n)
         size = len(self._lattice.forms)
-        sizes = [size, len(self._implications)] + [size + 1] * 4
-        sizes += [_MAX_CUTS + 1, _MAX_CUTS * n, _MAX_CUTS * n, _MAX_CUTS]
-        self._flow = _Flow(*(np.zeros(length, np.int64) for length in sizes))
-        self._finder = new_finder(n, size, 0)
+        by_variable, by_entry = np.zeros((6, size), np.int64), np.zeros((2, _MAX_CUTS * n), np.int64)
+        self._flow = _Flow(
+            excess=by_variable[0],
+            flow=np.zeros(len(implications), np.int64),
+            seen=by_variable[1],
+            stamp=np.zeros(1, np.int64),
+            held=by_variable[2],
+            queue=by_variable[3],
+            parent=by_variable[4],
+            via=by_variable[5],
+            cut_starts=np.zeros(_MAX_CUTS + 1, np.int64),
+            cut_literals=by_entry[0],
+            cut_multipliers=by_entry[1],
+            cut_duals=np.zeros(_MAX_CUTS, np.int64),
+        )
+        self._finder = new_finder(n, size, ordered=True, seed=0)
 
     def bounds(self, orders: Ints, cutoff: int) -> Ints:
         bounds = np.empty(len(orders), np.int64)
@@ -73,15 +89,17 @@ class Packer:
 
     def _last_proof(self, order: Ints) -> GapProof:
         flow = self._flow
-        cuts = Clauses(flow.cut_starts, flow.cut_literals, flow.cut_multipliers)
         used, num_cuts = np.flatnonzero(flow.flow), np.count_nonzero(flow.cut_duals)
-        clauses = _implication_records(len(order))[used].tolist() + [cuts[cut] for cut in range(num_cuts)]
+        clauses = _implication_records(len(order))[used].tolist() + [
+            Clause(flow.cut_literals[start:end].copy(), flow.cut_multipliers[start:end].copy())
+            for start, end in pairwise(flow.cut_starts[: num_cuts + 1].tolist())
+        ]
         duals = np.concatenate([flow.flow[used], flow.cut_duals[:num_cuts]])
         return GapProof(order, self._lattice.forms, ProofNode(1, clauses, duals))
 
 
 @lru_cache(maxsize=8)
-def _lattice(num_items: int) -> tuple[_Lattice, Clauses]:
+def _lattice(num_items: int) -> tuple[_Lattice, Rows]:
     variables = GapVariables.of_all_triples(num_items)
     implications = variables.implications(Run())
     ends = abs(implications.literals.reshape(-1, 2)) - 1
@@ -96,16 +114,16 @@ def _lattice(num_items: int) -> tuple[_Lattice, Clauses]:
 
 @lru_cache(maxsize=1)
 def _implication_records(num_items: int) -> np.ndarray:
-    implications = _lattice(num_items)[1]
-    return np.array([implications[arc] for arc in range(len(implications))], object)
+    pairs = _lattice(num_items)[1].literals.reshape(-1, 2)
+    return np.array([Clause(pair, np.ones(2, np.int64)) for pair in pairs], object)
 
 
 @kernel
 def _pack_all(
     pay: Ints, orders: Ints, cutoff: int, lattice: _Lattice, flow: _Flow, finder: Finder, bounds: Ints
 ) -> None:
-    forms, _, neighbours, arcs = lattice
-    excess, flows, seen = flow[:3]
+    forms, neighbours, arcs = lattice.forms, lattice.neighbours, lattice.arcs
+    excess, flows, seen = flow.excess, flow.flow, flow.seen
     for index in range(len(orders)):
         order = orders[index]
         bound = 0
@@ -134,22 +152,25 @@ def _pack_all(
 
 @kernel
 def _pack_conflicts(lattice: _Lattice, flow: _Flow, finder: Finder, needed: int) -> int:
-    excess, clause = flow.excess, finder.clause
+    excess = flow.excess
     for variable in range(len(excess)):
         flow.seen[variable] = 0
     # The same start for every order makes the bound independent of how orders are dealt to threads.
-    finder.state[0], finder.state[1] = 0, min(len(finder.items), 10)
+    finder.random_state[0], finder.sample_size[0] = 0, min(len(finder.items), FIRST_SAMPLE)
     for item in range(len(finder.items)):
         finder.items[item] = item
     gained = cuts = failures = num_held = 0
     while gained < needed and cuts < _MAX_CUTS and failures < _MAX_FAILED_TRIES:
         num_held = num_held or _hold_forced(lattice, flow, finder)
-        length = find_conflict(finder, num_held)
-        failures += finder.state[1] >= min(len(finder.items), 16)
+        length = sample_ray(finder, num_held)
+        failures += finder.sample_size[0] >= min(len(finder.items), 16)
         if not length:
             continue
-        amount = needed - gained
+        start, amount = flow.cut_starts[cuts], needed - gained
+        clause = flow.cut_literals[start : start + length]
         for entry in range(length):
+            clause[entry] = -flow.held[finder.ray[entry]]
+            flow.cut_multipliers[start + entry] = finder.multipliers[entry]
             variable, sign = abs(clause[entry]) - 1, 1 if clause[entry] < 0 else -1
             if sign * excess[variable] <= 0:
                 _route(lattice, flow, variable, _STRONGER if sign > 0 else _WEAKER, amount, 0)
@@ -162,10 +183,6 @@ def _pack_conflicts(lattice: _Lattice, flow: _Flow, finder: Finder, needed: int)
         if not amount:
             failures += 1
             continue
-        start = flow.cut_starts[cuts]
-        for entry in range(length):
-            flow.cut_literals[start + entry] = clause[entry]
-            flow.cut_multipliers[start + entry] = finder.multipliers[entry]
         flow.cut_starts[cuts + 1], flow.cut_duals[cuts] = start + length, amount
         gained, cuts, failures, num_held = gained + amount, cuts + 1, 0, 0
     return gained
@@ -174,10 +191,11 @@ def _pack_conflicts(lattice: _Lattice, flow: _Flow, finder: Finder, needed: int)
 @kernel
 def _route(lattice: _Lattice, flow: _Flow, start: int, direction: int, limit: int, failed_mark: int) -> int:
     """Push excess from `start` to the nearest deficit, or pull from the nearest surplus. Returns how much."""
-    excess, flows, seen, queue, parent, via = flow[:6]
+    excess, flows, seen = flow.excess, flow.flow, flow.seen
+    queue, parent, via = flow.queue, flow.parent, flow.via
     sign = 1 - 2 * direction
-    seen[-1] += 1
-    stamp = seen[start] = seen[-1]
+    flow.stamp[0] += 1
+    stamp = seen[start] = flow.stamp[0]
     queue[0], head, tail = start, 0, 1
     while head < tail:
         variable = queue[head]
@@ -213,9 +231,9 @@ def _route(lattice: _Lattice, flow: _Flow, start: int, direction: int, limit: in
 @kernel
 def _hold_forced(lattice: _Lattice, flow: _Flow, finder: Finder) -> int:
     """Hold true what a surplus can reach, and false what a deficit can."""
-    excess, flows, seen, queue = flow[:4]
-    seen[-1] += 1
-    stamp, head, tail = seen[-1], 0, 0
+    excess, flows, seen, queue = flow.excess, flow.flow, flow.seen, flow.queue
+    flow.stamp[0] += 1
+    stamp, head, tail = flow.stamp[0], 0, 0
     for direction in (_WEAKER, _STRONGER):
         for variable in range(len(excess)):
             if (1 - 2 * direction) * excess[variable] > 0 and seen[variable] < stamp:
@@ -223,14 +241,14 @@ def _hold_forced(lattice: _Lattice, flow: _Flow, finder: Finder) -> int:
                 tail += 1
         while head < tail:
             variable = queue[head]
-            finder.held[head] = (1 - 2 * direction) * (variable + 1)
+            flow.held[head] = (1 - 2 * direction) * (variable + 1)
+            for term in range(4):
+                finder.forms[head, term] = lattice.forms[variable, term ^ 2 * direction]
             head += 1
             for side in range(2):
                 for step in range(3):
-                    other = lattice.neighbours[variable, side, step]
-                    is_open = side == direction or flows[lattice.arcs[variable, side, step]] > 0
-                    if other >= 0 and seen[other] < stamp and is_open:
+                    other, arc = lattice.neighbours[variable, side, step], lattice.arcs[variable, side, step]
+                    if other >= 0 and seen[other] < stamp and (side == direction or flows[arc] > 0):
                         seen[other], queue[tail] = stamp, other
                         tail += 1
-    hold(finder, lattice.forms, tail)
     return tail

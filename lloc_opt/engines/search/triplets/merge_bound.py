@@ -16,7 +16,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lloc_opt.engines.search.set_table import EMPTY, slot_of
+from lloc_opt.engines.search.triplets.set_table import EMPTY, slot_of
 from lloc_opt.problem.arrays import Ints
 from lloc_opt.runtime.jit import kernel
 
@@ -42,6 +42,14 @@ class _Stack(NamedTuple):
     cheapest_cost: Ints  # The same at the item's cheapest slot.
 
 
+class _Options(NamedTuple):
+    base: int  # The items up to this depth stay where they are.
+    lane: int
+    num_lanes: int
+    at_least: int
+    below: int
+
+
 class OrderWalk:
     """Lists, in batches, the orders whose bound is in a given range.
 
@@ -54,11 +62,24 @@ class OrderWalk:
     ) -> None:
         n = len(pay)
         self._problem = pay, between, completions
-        self._lanes = lane, num_lanes
+        self._lane, self._num_lanes = lane, num_lanes
         self._guess = guess.tolist()
-        vectors, rest = np.zeros((5, n + 1), np.int64), np.zeros((n + 1, n), np.uint32)
-        self._stack = _Stack(*vectors, rest, *np.zeros((6, n + 1, n, n), pay.dtype))  # type: ignore[call-arg]
-        rest[0] = guess
+        by_depth, tables = np.zeros((5, n + 1), np.int64), np.zeros((6, n + 1, n, n), pay.dtype)
+        self._stack = _Stack(
+            order=by_depth[0],
+            next_choice=by_depth[1],
+            mask=by_depth[2],
+            order_cost=by_depth[3],
+            merge_cost=by_depth[4],
+            rest=np.zeros((n + 1, n), np.uint32),
+            slot_cost=tables[0],
+            later_slot_cost=tables[1],
+            placed_cost=tables[2],
+            unplaced_cost=tables[3],
+            nearest_cost=tables[4],
+            cheapest_cost=tables[5],
+        )
+        self._stack.rest[0] = guess
         self._found = np.empty((_ORDERS_PER_CALL, n), np.int64)
         self._depth = self.work = 0
 
@@ -87,7 +108,7 @@ class OrderWalk:
         return least if self._depth < base else None
 
     def _resume(self, base: int, at_least: int, below: int) -> tuple[int, int]:
-        options = base, *self._lanes, at_least, below
+        options = _Options(base, self._lane, self._num_lanes, at_least, below)
         self._depth, count, nodes, below = _walk(
             *self._problem, self._stack, self._depth, options, self._found
         )
@@ -102,13 +123,14 @@ def _walk(
     completions: Ints,
     stack: _Stack,
     depth: int,
-    options: tuple[int, int, int, int, int],
+    options: _Options,
     found: Ints,
 ) -> tuple[int, int, int, int]:
     """From a `base` above 0 it lists nothing, and lowers `below` to each better completion instead."""
     n = len(pay)
-    base, lane, num_lanes, at_least, below = options
-    order, next_choice, masks, order_cost, merge_cost, rest = stack[:6]
+    base, num_lanes, below = options.base, options.num_lanes, options.below
+    order, next_choice, masks, rest = stack.order, stack.next_choice, stack.mask, stack.rest
+    order_cost, merge_cost = stack.order_cost, stack.merge_cost
     count = nodes = 0
     while depth >= base and count < len(found) and nodes < _NODES_PER_CALL:
         choice, size = next_choice[depth], n - depth - 1
@@ -124,7 +146,7 @@ def _walk(
             digest = np.int64(item)
             for rank in range(depth):
                 digest = 37 * digest + order[rank]
-            if (digest * 2654435761 >> 16) % num_lanes != lane:
+            if (digest * 2654435761 >> 16) % num_lanes != options.lane:
                 continue
         slot = slot_of(completions, mask ^ ((1 << n) - 1))
         if completions[slot, 0] == EMPTY:
@@ -150,7 +172,7 @@ def _walk(
             next_choice[depth], masks[depth], order_cost[depth], merge_cost[depth] = 0, mask, cost, merged
         elif base:
             below = cost + merged
-        elif cost + merged >= at_least:
+        elif cost + merged >= options.at_least:
             for rank in range(n):
                 found[count, rank] = order[rank]
             count += 1
@@ -164,7 +186,9 @@ def _place(pay: Ints, stack: _Stack, base: int, depth: int, room: int) -> int:
     Indices are unsigned, which spares numba a test for negative ones in every innermost step.
     """
     order, item = stack.order, np.uint32(stack.order[depth])
-    rest, slot_cost, later_slot_cost, placed, unplaced, nearest, cheapest = stack[5:]
+    rest, slot_cost, later_slot_cost = stack.rest, stack.slot_cost, stack.later_slot_cost
+    placed, unplaced = stack.placed_cost, stack.unplaced_cost
+    nearest, cheapest = stack.nearest_cost, stack.cheapest_cost
     here, after, size = np.uint32(depth), np.uint32(depth + 1), np.uint32(len(pay) - depth - 1)
     total = 0
     for rank in range(np.uint32(base + 1), here):

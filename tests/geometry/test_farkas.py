@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from lloc_opt.geometry.exact_simplex import solve_exactly
-from lloc_opt.geometry.feasibility import Ray, find_point
+from lloc_opt.geometry.farkas import Ray, find_point
 from lloc_opt.geometry.forms import chain, forms_in_order
 from lloc_opt.problem.generate import true_triplets
 from lloc_opt.runtime.run import Run

@@ -6,6 +6,7 @@ The question `(p, q, r, s)` asks whether the pair p, q ranks below the pair r, s
 import numpy as np
 
 from lloc_opt.problem.arrays import Ints
+from lloc_opt.problem.pairs import pair_keys
 from lloc_opt.runtime.run import Run
 
 # Transitivity only tightens a model, so a large one can do with part of it.
@@ -36,9 +37,7 @@ def transitivity(questions: Ints, literals: Ints, num_items: int, run: Run) -> I
     # Each triangle is found from its pair of least degree, which keeps a busy pair from costing its square.
     first, second = np.argsort(np.argsort(degree, kind="stable"))[ends].reshape(2, -1)
     run.check()
-    keys, kept = np.unique(
-        np.minimum(first, second) * len(pairs) + np.maximum(first, second), return_index=True
-    )
+    keys, kept = np.unique(pair_keys(first, second, len(pairs)), return_index=True)
     rising = (literals * np.sign(second - first))[kept]
     low, high = np.divmod(keys, len(pairs))
     cycles, edges, step = [np.empty((0, 3), np.int64)], np.arange(len(keys)), 0
@@ -62,10 +61,9 @@ def distinct(keys: Ints) -> Ints:
 
 def _pairs(questions: Ints, num_items: int) -> Ints:
     """A number for the first pair of each question, and one for the second."""
-    lefts, rights = questions.T[::2], questions.T[1::2]
-    return np.minimum(lefts, rights) * num_items + np.maximum(lefts, rights)
+    return pair_keys(questions.T[::2], questions.T[1::2], num_items)
 
 
 def _keys_and_signs(questions: Ints, num_items: int) -> tuple[Ints, Ints]:
     first, second = _pairs(questions, num_items)
-    return np.minimum(first, second) * num_items**2 + np.maximum(first, second), np.sign(second - first)
+    return pair_keys(first, second, num_items**2), np.sign(second - first)

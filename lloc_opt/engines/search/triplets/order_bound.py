@@ -5,25 +5,23 @@ cost of placing an item depends only on the set before it. By mirror symmetry, t
 set costs as much as the cheapest prefix made of its complement, so one table serves both ends.
 """
 
-from collections.abc import Callable
+from collections.abc import Generator
 
 import numpy as np
 
-from lloc_opt.engines.search.set_table import EMPTY, entries_of, slot_of, table_of
+from lloc_opt.engines.search.sources import OutOfMemory
+from lloc_opt.engines.search.triplets.set_table import EMPTY, entries_of, slot_of, table_of
 from lloc_opt.problem.arrays import Ints
 from lloc_opt.problem.net import Net
 from lloc_opt.runtime.jit import kernel
 
+_NODES_PER_SET = 4
 _SETS_PER_CALL = 20_000
 _SETS_WITHOUT_GROWTH = 200
 _SETS_WORTH_FILTERING = 2000
 
 # Of one size. All sizes together then fit the memory budget, and sorting one does not hold up Ctrl-C.
 _MAX_SETS = 2**22
-
-
-class TooManySets(Exception):
-    """The sets that stay under the threshold do not fit the memory budget."""
 
 
 def pay_costs(net: Net) -> Ints:
@@ -38,10 +36,10 @@ def between_costs(pay: Ints) -> Ints:
     return np.ascontiguousarray(pay + pay.transpose(2, 1, 0))
 
 
-def prefix_costs(between: Ints, threshold: int, on_work: Callable[[int], None]) -> Ints:
+def prefix_costs(between: Ints, threshold: int) -> Generator[int, None, Ints]:
     """A table with a least prefix cost for each prefix of each order whose bound is under the threshold.
 
-    `on_work` is told after each batch how many sets it had.
+    It yields the work of each batch, in nodes of the walk over orders.
     """
     num_items = len(between)
     layers = [np.zeros((1, 2), np.int64)]
@@ -56,17 +54,17 @@ def prefix_costs(between: Ints, threshold: int, on_work: Callable[[int], None]) 
         while done < len(sets):
             if count + num_items > len(children) // 2:
                 if count + num_items > _MAX_SETS:
-                    raise TooManySets
+                    raise OutOfMemory
                 children = table_of(entries_of(children), num_items)
             batch = slice(done, done + _SETS_PER_CALL)
             expanded, count = _expand(
                 between, sets[batch], threshold, past_middle, complements, keep[batch], children, count
             )
             done += expanded
-            on_work(expanded)
+            yield _NODES_PER_SET * expanded
         layers[size] = sets.compress(keep, axis=0)
         following = entries_of(children)
-        on_work(0)
+        yield 0
         # In this order, consecutive sets differ in few items.
         layers.append(following.take(following[:, 0].argsort(), axis=0))
     if sum(map(len, layers)) > _SETS_WORTH_FILTERING:
@@ -74,9 +72,9 @@ def prefix_costs(between: Ints, threshold: int, on_work: Callable[[int], None]) 
         for size in range((num_items + 1) // 2):
             completed = layers[num_items - size][:, 0] ^ ((1 << num_items) - 1)
             layers[size] = layers[size][np.isin(layers[size][:, 0], completed)]
-            on_work(0)
+            yield 0
     if sum(map(len, layers)) > _MAX_SETS:
-        raise TooManySets
+        raise OutOfMemory
     return table_of(np.concatenate(layers), 0)
 
 

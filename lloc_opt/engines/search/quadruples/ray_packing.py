@@ -3,7 +3,7 @@
 import numpy as np
 
 from lloc_opt.engines.search.quadruples.pairing import Workspace
-from lloc_opt.geometry.simplex import integer_ray, pivot_until_decided, star_tableau
+from lloc_opt.geometry.simplex import find_ray
 from lloc_opt.problem.arrays import Ints
 from lloc_opt.runtime.jit import kernel
 
@@ -38,9 +38,7 @@ def farkas_gain(order: np.ndarray, start: int, stop: int, needed: int, space: Wo
             count += 1
     gained = 0
     while gained < needed:
-        tableau = star_tableau(floors[: size - 1])
-        blocked = pivot_until_decided(forms[:count], floors, tableau, 20 * size)
-        length = integer_ray(forms, blocked, tableau, ray, multipliers) if blocked >= 0 else 0
+        length = find_ray(forms[:count], floors, size - 1, False, ray, multipliers)
         if not length:
             break
         amount = needed - gained

@@ -5,8 +5,9 @@ import pytest
 from oracles import SHARED_DATA, awkward_instance, needs_public_data, z3_optimum
 
 import lloc_opt
-from lloc_opt.engines.bounds.cycle_packing import raise_lower_bound
+from lloc_opt.engines.bounds.cycle_packing import CyclePacking
 from lloc_opt.engines.cells import Cells
+from lloc_opt.engines.methods import take_turns
 from lloc_opt.problem.incumbent import Incumbent
 from lloc_opt.problem.instance import Instance
 from lloc_opt.problem.net import Net
@@ -17,10 +18,15 @@ def net_of(instance, ordered=False):
     return Net.from_rows(instance.num_items, instance.rows, instance.weights, ordered)
 
 
+def raise_lower_bound(best, run):
+    list(take_turns([CyclePacking(best, run)], best, run))
+
+
 def bound_of(net, run=None):
     """With an incumbent too poor to cap the bound and so hide a fault."""
     best = Incumbent(net)
-    best.positions, best.violated = np.zeros(net.num_items, np.int64), int(net.weights.sum()) + 10**6
+    best.positions = np.zeros(net.num_items, np.int64)
+    best.violated = best.limit = int(net.weights.sum()) + 10**6
     with suppress(Stopped):
         raise_lower_bound(best, run or Run())
     return best.lower_bound

@@ -1,0 +1,95 @@
+"""The loop in which heuristics, bounds and exact searches share a run and an incumbent.
+
+Work is counted in steps of about a nanosecond, never in seconds, so that the answer does not depend on the
+machine or on the threads.
+"""
+
+import math
+import weakref
+from abc import ABC, abstractmethod
+from bisect import bisect_right
+from collections.abc import Iterator
+
+from lloc_opt.problem.incumbent import Incumbent
+from lloc_opt.runtime.run import Run
+
+# Progress is measured as the gain of a method's bound since it had done this many times less work.
+_WINDOW = 4
+
+# A method that needs more such windows than this is not in sight of a proof.
+_WINDOWS_IN_SIGHT = 4
+
+# Shares of the leader's work.
+_SHARE_IN_SIGHT, _SHARE_OUT_OF_SIGHT = 1 / 4, 1 / 16
+
+
+class Method(ABC):
+    """A way to improve the incumbent or its bound, a step at a time. Making one must cost next to nothing.
+
+    `bound` is the method's own, and may be a fraction. The method gets its first turn once the leader has
+    done `entry_work`, which keeps small problems from loading it.
+    """
+
+    engine = "search"
+    entry_work = 0.0
+
+    def __init__(self, best: Incumbent, run: Run) -> None:
+        self.best, self.run = best, run
+        self.work = self.bound = 0.0
+        self.finished = False
+        self._steps: Iterator[None] | None = None
+        self._works, self._bounds = [0.0], [0.0]
+
+    @abstractmethod
+    def steps(self) -> Iterator[None]:
+        """Add to `work` and yield after each step. Return when there is no more to gain."""
+
+    def advance(self) -> None:
+        # Through a weak reference, so that what the steps hold is freed as soon as the method is dropped.
+        self._steps = self._steps or type(self).steps(weakref.proxy(self))
+        self.finished = next(self._steps, True) is True
+        if self.work > 1.05 * self._works[-1]:
+            self._works.append(self.work)
+            self._bounds.append(self.bound)
+
+    @property
+    def work_to_prove(self) -> float:
+        """A forecast from the latest progress. Infinite if no proof is in sight."""
+        gain = self.bound - self._bounds[bisect_right(self._works, self.work / _WINDOW) - 1]
+        windows = max(0, self.best.cutoff - 1 - self.bound) / gain if gain > 0 else math.inf
+        return self.work * _WINDOW**windows if windows <= _WINDOWS_IN_SIGHT else math.inf
+
+    @property
+    def is_in_sight(self) -> bool:
+        return self.work_to_prove < math.inf
+
+    @property
+    def is_spent(self) -> bool:
+        """Whether more turns are worth having only while another method still runs."""
+        return False
+
+    def due(self, leader: "Method") -> float:
+        """The leader's work at which this method gets its next turn."""
+        if self is leader:
+            return self.work
+        share = _SHARE_IN_SIGHT if self.is_in_sight else _SHARE_OUT_OF_SIGHT
+        return self.entry_work + self.work / share
+
+
+def take_turns(methods: list[Method], best: Incumbent, run: Run) -> Iterator[None]:
+    try:
+        while not best.proved and (method := most_promising(methods)):
+            run.check()
+            method.advance()
+            yield
+    finally:
+        best.engine = best.engine and max(methods, key=lambda method: method.bound).engine
+
+
+def most_promising(methods: list[Method]) -> Method | None:
+    """The leader is the method nearest to a proof, or else the one with the best bound."""
+    active = [method for method in methods if not method.finished]
+    if all(method.is_spent for method in active):
+        return None
+    leader = min(active, key=lambda method: (method.work_to_prove, -method.bound, -method.work))
+    return min(active, key=lambda method: method.due(leader))

@@ -1,0 +1,1 @@
+"""Triplets in free order: one tree over all orders at once."""

@@ -1,0 +1,105 @@
+"""Prove by listing the orders that may beat the incumbent, and solving the gap problem of each."""
+
+import heapq
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import count
+
+from lloc_opt.engines.methods import Method
+from lloc_opt.engines.search.gaps import GapProblem
+from lloc_opt.engines.search.sources import OutOfMemory, order_source
+from lloc_opt.problem.arrays import Ints
+from lloc_opt.problem.incumbent import Incumbent
+from lloc_opt.runtime.run import Run
+from lloc_opt.runtime.tasks import map_tasks
+
+# Each holds an LP. Beyond this many, an unfinished one starts afresh at its next turn.
+_MAX_SUSPENDED = 48
+
+_MAX_WAITING = 200_000
+_MAX_BATCH = 8
+_ROWS_WORTH_A_THREAD = 500
+
+
+@dataclass(order=True)
+class _Candidate:
+    bound: int
+    serial: int
+    order: Ints = field(compare=False)
+    max_nodes: int = field(default=1, compare=False)
+    problem: GapProblem | None = field(default=None, compare=False)
+
+
+class OrderByOrder(Method):
+    """Work goes to whatever holds the bound down: the orders not yet listed, or the best of those listed."""
+
+    def __init__(self, best: Incumbent, run: Run) -> None:
+        super().__init__(best, run)
+        self._waiting: list[_Candidate] = []
+        self._num_suspended = self._num_turns = self._gap_work = 0
+
+    def steps(self) -> Iterator[None]:
+        best, waiting, serials = self.best, self._waiting, count()
+        source = order_source(best, self.run)
+        while waiting or source.threshold < best.cutoff:
+            is_next = not waiting or source.threshold <= waiting[0].bound
+            if is_next and source.threshold < best.cutoff and len(waiting) < _MAX_WAITING:
+                try:
+                    for bound, order in source.advance():
+                        heapq.heappush(waiting, _Candidate(bound, next(serials), order))
+                except OutOfMemory:
+                    return
+            else:
+                self._solve_gaps()
+            self.bound = min([best.cutoff, source.threshold] + [first.bound for first in waiting[:1]])
+            self.work = source.work + self._gap_work
+            best.raise_bound(self.bound)
+            yield
+        if best.proof is not None:
+            best.proof.complete = True
+        best.raise_bound(best.cutoff)
+
+    def _solve_gaps(self) -> None:
+        """Give the most promising candidates a turn each. Their results do not depend on the threads."""
+        best = self.best
+        # Early turns go singly: each may lower the cut-off and so spare the next.
+        size = min(len(self._waiting), _MAX_BATCH, 1 + self._num_turns // 2)
+        batch = [heapq.heappop(self._waiting) for _ in range(size)]
+        self._num_suspended -= sum(candidate.problem is not None for candidate in batch)
+        self._num_turns += size
+        # A certificate needs a tree for each order that was listed, even one whose bound now suffices.
+        if best.proof is None:
+            batch = [candidate for candidate in batch if candidate.bound < best.cutoff]
+        try:
+            self._gap_work += sum(
+                map_tasks(self._turn, batch, self.run, len(best.net) > _ROWS_WORTH_A_THREAD)
+            )
+        finally:
+            for candidate in batch:
+                if candidate.problem:
+                    best.merge(candidate.problem.best)
+                    if best.net.ordered:
+                        best.raise_bound(candidate.problem.bound)
+        for candidate in batch:
+            assert candidate.problem
+            if candidate.problem.tree.num_open:
+                candidate.bound = max(candidate.bound, candidate.problem.bound)
+                self._suspend(candidate)
+            elif best.proof is not None:
+                best.proof.add([candidate.problem.proof])
+
+    def _turn(self, candidate: _Candidate) -> int:
+        """Returns the work done."""
+        work = candidate.problem.work if candidate.problem else 0
+        problem = candidate.problem = candidate.problem or GapProblem(self.best, candidate.order, self.run)
+        problem.best.merge(self.best)
+        problem.tree.solve(problem, candidate.max_nodes)
+        return problem.work - work
+
+    def _suspend(self, candidate: _Candidate) -> None:
+        if self._num_suspended < _MAX_SUSPENDED:
+            self._num_suspended += 1
+            candidate.max_nodes = min(2 * candidate.max_nodes + 2, 16)
+        else:
+            candidate.problem, candidate.max_nodes = None, 4 * candidate.max_nodes
+        heapq.heappush(self._waiting, candidate)

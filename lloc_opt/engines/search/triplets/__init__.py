@@ -1,0 +1,1 @@
+"""Triplets in free order: list the orders that three bounds of rising cost do not rule out."""

@@ -1,0 +1,141 @@
+"""List the orders that can beat the incumbent, in rounds of rising bound."""
+
+import math
+from collections.abc import Generator, Iterator
+from functools import partial
+from typing import TypeVar
+
+import numpy as np
+
+from lloc_opt.engines.search.sources import Survivors
+from lloc_opt.engines.search.triplets.completions import tighten
+from lloc_opt.engines.search.triplets.merge_bound import OrderWalk
+from lloc_opt.engines.search.triplets.order_bound import between_costs, pay_costs, prefix_costs
+from lloc_opt.engines.search.triplets.packing import Packer
+from lloc_opt.engines.search.triplets.set_table import slot_of
+from lloc_opt.problem.arrays import Ints
+from lloc_opt.problem.incumbent import Incumbent
+from lloc_opt.problem.proofs import GapProof
+from lloc_opt.runtime.run import Run
+from lloc_opt.runtime.tasks import map_tasks
+
+Outcome = TypeVar("Outcome")
+
+# Up to this size a single round costs less than the bookkeeping of several.
+_ITEMS_FOR_ONE_ROUND = 11
+_ITEMS_FOR_A_HIGH_START = 20
+
+# Within the listing, work is counted in nodes of the walk.
+_NODES_PER_ORDER_AND_TRIPLE = 0.2
+_NODES_FOR_LANES = 20_000
+_NODES_FOR_TIGHTENING = 100_000
+_NODES_PER_STEP = 20_000
+_GROWTH_PER_ROUND = 8
+_NUM_LANES = 8
+
+
+class Listing:
+    """Every order whose merge bound is under `threshold` has been listed, unless packing ruled it out."""
+
+    def __init__(self, best: Incumbent, run: Run) -> None:
+        self._best, self._run = best, run
+        self._pay = pay_costs(best.net)
+        self._between = between_costs(self._pay)
+        self._packers: list[Packer] = []
+        self._rounds: list[tuple[int, int]] = []
+        self._round: Iterator[Survivors] | None = None
+        self._nodes = self._last_walk = self.threshold = 0
+
+    @property
+    def work(self) -> int:
+        return self._nodes * 5 * len(self._pay)
+
+    def advance(self) -> Survivors:
+        self._round = self._round or self._list_round()
+        if (survivors := next(self._round, None)) is None:
+            self._round = None
+        return survivors or []
+
+    def _list_round(self) -> Iterator[Survivors]:
+        start, target = self._nodes, min(self._next_target(), self._best.cutoff)
+        table = yield from self._counted(prefix_costs(self._between, target))
+        target = min(target, self._plausible_target(table))
+        guess = np.argsort(self._best.positions, kind="stable")
+        if self._last_walk > _NODES_FOR_TIGHTENING:
+            guess = yield from self._counted(self._quicker_direction(table, guess))
+            table = yield from self._counted(
+                tighten(self._pay, self._between, table, guess, target, self._last_walk)
+            )
+        num_lanes = _NUM_LANES if self._nodes > _NODES_FOR_LANES else 1
+        self._packers += [Packer(self._pay) for _ in range(num_lanes - len(self._packers))]
+        walks = [OrderWalk(self._pay, self._between, table, guess, k, num_lanes) for k in range(num_lanes)]
+        while lanes := [lane for lane in zip(walks, self._packers, strict=True) if not lane[0].finished]:
+            survivors: Survivors = []
+            for found, proofs, nodes in map_tasks(partial(self._walk_on, target), lanes, self._run):
+                survivors += found
+                self._nodes += nodes
+                if self._best.proof is not None:
+                    self._best.proof.add(proofs)
+            if all(walk.finished for walk in walks):
+                self._last_walk, self.threshold = sum(walk.work for walk in walks), target
+                self._rounds.append((target, self._nodes - start))
+            yield survivors
+
+    def _counted(self, steps: Generator[int, None, Outcome]) -> Generator[Survivors, None, Outcome]:
+        """Count the nodes that these steps yield, and pause after enough of them."""
+        next_pause = self._nodes + _NODES_PER_STEP
+        while True:
+            try:
+                self._nodes += next(steps)
+            except StopIteration as end:
+                return end.value
+            self._run.check()
+            if self._nodes >= next_pause:
+                next_pause = self._nodes + _NODES_PER_STEP
+                yield []
+
+    def _walk_on(self, target: int, lane: tuple[OrderWalk, Packer]) -> tuple[Survivors, list[GapProof], int]:
+        self._run.check()
+        walk, packer = lane
+        cutoff, before = self._best.cutoff, walk.work
+        orders = walk.advance(self.threshold, min(target, cutoff))
+        proofs: list[GapProof] = []
+        if self._best.proof is None:
+            bounds = packer.bounds(orders, cutoff).tolist()
+        else:
+            bounds, proofs = packer.bounds_with_proofs(orders, cutoff)
+        survivors = [(bound, orders[k].copy()) for k, bound in enumerate(bounds) if bound < cutoff]
+        packing = _NODES_PER_ORDER_AND_TRIPLE * len(orders) * math.comb(len(self._pay), 3)
+        return survivors, proofs, walk.work - before + int(packing)
+
+    def _next_target(self) -> int:
+        """Aim for a fixed growth in work: it limits both repeated work and the wait for a better bound."""
+        cutoff, num_items = self._best.cutoff, len(self._pay)
+        is_small = num_items <= _ITEMS_FOR_A_HIGH_START
+        if num_items <= _ITEMS_FOR_ONE_ROUND or (is_small and 0 < self._nodes < _NODES_FOR_LANES / 2):
+            return cutoff
+        step = cutoff / 8 if self._rounds else cutoff * (0.75 if is_small else 0.25)
+        if len(self._rounds) > 1:
+            (earlier, earlier_nodes), (last, last_nodes) = self._rounds[-2:]
+            rate = math.log(max(last_nodes / earlier_nodes, 1.01)) / max(1, last - earlier)
+            growth = max(_GROWTH_PER_ROUND, _NODES_FOR_LANES / last_nodes)
+            step = min(math.log(growth) / rate, step)
+        return cutoff if self.threshold + 1.3 * step >= cutoff else self.threshold + max(1, int(step))
+
+    def _plausible_target(self, table: Ints) -> int:
+        """A poor incumbent would set the target far too high. The least order bound tells the real scale."""
+        everything = (1 << len(self._pay)) - 1
+        mask, least = table[slot_of(table, everything)].tolist()
+        leeway = len(self._pay) * int(self._best.net.weights.mean())
+        return 2 * max(least, self.threshold) + leeway if mask == everything else self._best.cutoff
+
+    def _quicker_direction(self, table: Ints, guess: Ints) -> Generator[int, None, Ints]:
+        """The walk can be several times shorter from one end. Race the two on an easier target."""
+        guesses = guess, guess[::-1]
+        walks = [OrderWalk(self._pay, self._between, table, guess) for guess in guesses]
+        easier = self._rounds[-2][0] if len(self._rounds) > 1 else self.threshold
+        while not any(walk.finished for walk in walks):
+            for walk in walks:
+                walk.advance(easier, easier)
+            yield 0
+        return guesses[walks[1].work < walks[0].work]
