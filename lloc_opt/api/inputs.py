@@ -23,7 +23,7 @@ def as_instance(data: Any, weights: Iterable[Any] | None = None) -> Instance:
         return _from_frame(data, weights)
     if _is_questions_and_responses(data):
         instance = from_responses(*data)
-        if weights is not None and instance.counts is None and instance.total_weight != len(instance):
+        if weights is not None and (np.asarray(data[1], float) % 1).any():
             raise InputError("the responses are not whole counts, so they are weights already")
     elif isinstance(data, str | os.PathLike):
         instance = read(data)

@@ -1,7 +1,6 @@
 """`lloc fas`."""
 
 import json
-import sys
 from dataclasses import replace
 
 import click
@@ -9,7 +8,7 @@ import click
 import lloc_opt
 from lloc_opt.arc_set.graph import Graph
 from lloc_opt.arc_set.result import ArcSetResult
-from lloc_opt.cli.main import EXIT_INTERRUPTED
+from lloc_opt.cli.delivery import Delivery
 from lloc_opt.cli.options import InputFile, graph_options, json_option, seed_option, time_limit_option
 from lloc_opt.cli.printing import printable, say, say_notes
 from lloc_opt.cli.progress import live_progress
@@ -46,16 +45,15 @@ def fas(
     require_writable(output, file.path)
     require_writable(certificate, file.path, output)
     graph = _with_note_on_groups(file.read_graph(layout))
-    with live_progress() as show:
-        result = lloc_opt.feedback_arc_set(graph, clock.remaining, seed, show, certificate=certificate)
-    if as_json:
-        say(json.dumps(result.to_json()))
-    else:
-        _show(result)
-    if output:
-        write_table(output, ["node", "rank"], ([node, rank] for rank, node in enumerate(result.order, 1)))
-    if result.stopped_by == "interrupt":
-        sys.exit(EXIT_INTERRUPTED)
+    with Delivery() as delivery:
+        with live_progress() as show:
+            result = delivery.answer(
+                lloc_opt.feedback_arc_set, graph, clock.remaining, seed, show, certificate=certificate
+            )
+        delivery.attempt(_show, result, as_json)
+        if output:
+            ranks = ([node, rank] for rank, node in enumerate(result.order, 1))
+            delivery.attempt(write_table, output, ["node", "rank"], ranks)
 
 
 def _with_note_on_groups(graph: Graph) -> Graph:
@@ -64,7 +62,10 @@ def _with_note_on_groups(graph: Graph) -> Graph:
     return replace(graph, notes=(*graph.notes, note)) if num_groups > 1 else graph
 
 
-def _show(result: ArcSetResult) -> None:
+def _show(result: ArcSetResult, as_json: bool) -> None:
+    if as_json:
+        say(json.dumps(result.to_json()))
+        return
     nodes = [printable(node) for node in result.order[:_MOST_NODES_SHOWN]]
     arcs = [f"{printable(tail)} -> {printable(head)}" for tail, head in result.arcs[:_MOST_ARCS_SHOWN]]
     say(f"{result}\n")

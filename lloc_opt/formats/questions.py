@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from itertools import accumulate
 from typing import Any
 
 import numpy as np
@@ -41,13 +42,14 @@ def comparisons_of(trials: Trials, layout: Layout) -> tuple[Ints, Ints]:
         in_order = items[answered[:, None], _NAMED_FIRST[named]]
         return in_order[:, _OF_THREE[layout.question]].reshape(-1, 3), answered.repeat(2)
     start = int(not layout.is_graph)
-    parts, origins, total = [], [], 0
-    for rows, better, worse in ordered_pairs(_ranks(trials, layout, start)):
-        if (total := total + len(rows)) > MAX_ROWS:
+    ranks = _ranks(trials, layout, start)
+    for total in accumulate(np.count_nonzero(rank[:, None] < ranks) for rank in ranks.T):
+        if total > MAX_ROWS:
             raise InputError(f"the answers make more comparisons than the limit of {MAX_ROWS:,}")
-        parts.append(
-            np.column_stack([items[rows, :start], items[rows, start + better], items[rows, start + worse]])
-        )
+    parts, origins = [], []
+    for rows, better, worse in ordered_pairs(ranks):
+        sides = [items[rows, start + better], items[rows, start + worse]]
+        parts.append(np.column_stack([items[rows, :start], *sides]))
         origins.append(rows)
     order = np.argsort(origin := np.concatenate(origins), kind="stable")
     return np.concatenate(parts)[order], origin[order]

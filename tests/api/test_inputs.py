@@ -58,6 +58,17 @@ def test_cblearn_responses_turn_and_weigh_their_rows(responses, weights):
     assert [instance.weight_of(weight) for weight in instance.weights] == weights
 
 
+def test_counted_responses_are_counts_and_may_be_weighed():
+    instance = as_instance((QUESTIONS, [3, -2]), [0.5, 1])
+    assert (instance.counts.tolist(), instance.total_weight) == ([3, 2], 3.5)
+    with pytest.raises(InputError, match="weights already"):
+        as_instance((QUESTIONS, [0.5, 1.5]), [1, 1])
+
+
+def test_a_list_may_mix_triplets_and_quadruples():
+    assert as_instance([(0, 1, 2), (0, 1, 2, 3)]).label_rows() == [(0, 1, 0, 2), (0, 1, 2, 3)]
+
+
 @pytest.mark.parametrize("responses", [[1, 0], [1, 2], ["left", "right"], [True], [1, np.nan], [True, None]])
 def test_responses_are_never_guessed(responses):
     with pytest.raises(InputError):

@@ -1,5 +1,7 @@
 import json
+import os
 
+import pytest
 from click.testing import CliRunner
 from digraphs import random_tournament
 
@@ -59,3 +61,9 @@ def test_notes_say_what_was_assumed_and_what_is_unconnected():
     assumed, groups = json.loads(fas("a b\nx y\n", "--json").stdout)["notes"]
     assert "read as tail, head" in assumed
     assert "2 groups that no arc connects" in groups
+
+
+@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs a device that is always full")
+def test_the_answer_is_printed_though_the_output_cannot_be_written():
+    result = fas("a b\n", "--output", "/dev/full")
+    assert (result.exit_code, result.stdout[:14]) == (2, "Proved optimal")
