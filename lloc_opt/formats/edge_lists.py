@@ -31,9 +31,11 @@ def read_edge_list(table: Table, layout: Layout, is_declared: bool) -> Graph:
     notes = []
     if not layout.columns and not table.has_header:
         table, layout = _without_known_header(table, layout)
-        if not table.has_header and table.unit == "line":
+        if table.has_header:
+            notes.append(f"The header was read as tail, head: {listing(layout.columns)}.")
+        elif isinstance(table, FileTable):
             notes.append(
-                f"There is no header, so each line was read as tail, head{', weight' * bool(layout.weight)}."
+                f"There is no header, so each row was read as tail, head{', weight' * bool(layout.weight)}."
             )
     else:
         is_declared = True
@@ -88,7 +90,11 @@ def _without_known_header(table: Table, layout: Layout) -> tuple[Table, Layout]:
         if has_numbers or name_key(first[-1]) in ARC_WEIGHT_NAMES[:2]:
             table = under_header(table.grid, table.start)
             names = [name for name in table.header if name and name_key(name) not in ARC_WEIGHT_NAMES]
-            if len(names := [name for name in names if name not in layout.named]) != 2:
+            names = [name for name in names if name not in layout.named]
+            unnamed = (
+                cell for row in body for cell, name in zip(row, table.header, strict=False) if not name
+            )
+            if len(names) != 2 or any(cell and not is_number(cell) for cell in unnamed):
                 raise table.error(f"the header {listing(first, 40)} is not a known one; {_ADVICE}")
             return table, replace(layout, columns=names)
         uses = Counter(cell for row in body for cell in row[:2])

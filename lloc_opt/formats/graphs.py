@@ -1,6 +1,7 @@
 """`read_graph`: tell an edge list, a matrix and rankings apart, or ask which it is."""
 
 from collections.abc import Collection
+from dataclasses import replace
 from functools import partial
 from itertools import islice
 from typing import Any
@@ -54,6 +55,7 @@ def _in_table(table: Table, layout: str | None, given: Layout) -> Graph:
 
 
 def _in_grids(grids: list[Grid], layout: str | None, given: Layout, known_as: Collection[str]) -> Graph:
+    grids = [grid if grid.text or given.is_numbered else _without_margin(grid) for grid in grids]
     lines = _first_lines(grids[0]) if grids[0].text or len(grids) == 1 else []
     if (
         layout in (None, "edges")
@@ -71,6 +73,12 @@ def _in_grids(grids: list[Grid], layout: str | None, given: Layout, known_as: Co
     if layout in ("rankings", "ranks") and not (given.columns or is_numbers(table.first_rows[0])):
         table = under_header(table.grid, table.start)
     return _in_table(table, layout, given)
+
+
+def _without_margin(grid: Grid) -> Grid:
+    """A table may start in any column of a sheet."""
+    margin = min((next(k for k, cell in enumerate(row) if cell) for row in grid.head if row), default=0)
+    return replace(grid, rows=lambda: (row[margin:] for row in grid.rows())) if margin else grid
 
 
 def _first_lines(grid: Grid) -> list[str]:

@@ -18,7 +18,7 @@ from lloc_opt.problem.arrays import Floats, Ints
 from lloc_opt.problem.rankings import as_ranks
 from lloc_opt.runtime.errors import InputError
 
-_NAMED = re.compile(r"([^:]*):\s+(.*)|([0-9]+):(.*)")
+_NAMED = re.compile(r"([^:]*):[\s,;]+(.*)|([0-9]+):(.*)")
 _PREFLIB = re.compile(r"#\s*(NUMBER\sVOTERS|DATA\sTYPE:\s*(soc|soi|toc|toi)\b)")
 _PREFLIB_NAME = re.compile(r"#\s*ALTERNATIVE\sNAME\s([0-9]+):\s*(.+)")
 _TABLE_ADVICE = "name the columns that hold the items, best first, with --columns"
@@ -26,14 +26,15 @@ _TABLE_ADVICE = "name the columns that hold the items, best first, with --column
 
 def looks_like_rankings(lines: list[str]) -> bool:
     """Whether these first lines of data are as `name: best ... worst` or `best > ... > worst`."""
-    return 2 * sum(
-        bool(_NAMED.match(line) and ": " in line and "{'" not in line) or " > " in line for line in lines
-    ) > len(lines)
+    num_ranked = sum(bool(re.match(r"[^:{]*:\s|.* > ", line)) for line in lines)
+    return 2 * num_ranked > len(lines)
 
 
 def read_ranking_lines(grid: Grid, is_declared: bool, exact_labels: bool, known_as: Collection[str]) -> Graph:
     """In a PrefLib file the items get their names, unless they are `known_as` their numbers."""
-    numbered = [(number, line) for number, line in enumerate(map(cleaned, grid.lines()), 1) if line]
+    numbered = [
+        (number, _unwrapped(line)) for number, line in enumerate(map(cleaned, grid.lines()), 1) if line
+    ]
     comments = [line for _, line in numbered if line.startswith("#")]
     lines = {number: line for number, line in numbered if not line.startswith(("#", "```"))}
     is_preflib = any(map(_PREFLIB.match, comments))
@@ -85,11 +86,17 @@ def kemeny_graph(
     return replace(graph, notes=tuple(notes))
 
 
+def _unwrapped(line: str) -> str:
+    """A spreadsheet quotes a whole line that stands in one cell."""
+    return line[1:-1] if line[0] == line[-1] == '"' and line.count('"') == 2 else line
+
+
 def _require_only_rankings(labels: list[Any], items: Ints, ranks: Floats, voters: list[str]) -> None:
     """A header, a title or a column of voters would bring items that only it ranks."""
     uses = np.bincount(items[~np.isnan(ranks)], minlength=len(labels))
+    known = set(labels)
     for label in labels:
-        if "," in label and set(labels).issuperset(map(cleaned, label.split(","))):
+        if "," in label and known.issuperset(map(cleaned, label.split(","))):
             raise InputError(f"{label!r} may be a tie; put = between tied items")
     if len(items) < 2 or voters[0] or not len(labels):
         return
@@ -101,12 +108,7 @@ def _require_only_rankings(labels: list[Any], items: Ints, ranks: Floats, voters
         )
     firsts, starts = np.unique(items[:, 0], return_counts=True)
     are_counts = is_numbers([labels[item] for item in firsts]) and not is_numbers(labels)
-    if (
-        len(items) > 2
-        and (uses[firsts] == starts).all()
-        and uses.max() > 1
-        and (starts.max() == 1 or are_counts)
-    ):
+    if (uses[firsts] == starts).all() and uses.max() > 1 and (starts.max() == 1 or are_counts):
         raise InputError(f"the first cell of each row may be a voter or a count; {_TABLE_ADVICE}")
 
 

@@ -54,7 +54,7 @@ def tensor_entries(data: Any) -> tuple[Ints, np.ndarray] | None:
         return np.argwhere(data), data[data != 0]
     if not hasattr(data, "nnz"):
         return None
-    entries = data.tocoo() if hasattr(data, "tocoo") else data
+    entries = data.asformat("coo")
     coords, shape = tuple(np.asarray(entries.coords, np.int64)), tuple(map(int, entries.shape))
     if (
         len(shape) == 2

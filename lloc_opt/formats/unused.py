@@ -3,6 +3,7 @@
 import re
 import shlex
 from itertools import pairwise
+from string import digits
 
 from lloc_opt.formats.cells import code_key, is_numbers, listing, looks_missing, looks_numeric, name_key
 from lloc_opt.formats.grids import Row
@@ -14,7 +15,7 @@ from lloc_opt.formats.table import Table, places_named
 _ANSWER = re.compile(
     r"(.*resp|key.*)keys?|keypress|resp(onse)?|answer|choice|chosen|selected|odd(oneout)?|winner|clicks"
 )
-_COUNT = re.compile(r"counts?|votes|freq(uency)?|n")
+_COUNT = re.compile(r"counts?|votes|freq(uency)?|n|wins|times")
 
 # Words in a name.
 _COUNTING = {"n", "w", "wt", "count", "counts", "votes", "win", "wins", "times", "repeats", "p", "prop"}
@@ -45,7 +46,11 @@ def notes_on_unused(table: Table, layout: Layout) -> list[str]:
     says_answer = bool(first_side & (_TAIL if layout.is_graph else _CLOSER))
     is_results = "winner" in first_side
     is_open = not (layout.question or layout.against or layout.out_of or "answer" in layout.declined)
-    answers, counts = [], []
+    stems = {name_key(name).rstrip(digits) for name in layout.answers if layout.has_many_choices} - {""}
+    answers = [
+        name for name in unused.values() if name_key(name).rstrip(digits) in stems and not layout.declined
+    ]
+    counts = []
     for place, name in unused.items():
         if table.has_header and _holds_counts(name, [row[place] for row in rows], layout, is_results):
             counts.append(name)

@@ -77,6 +77,8 @@ def test_one_of_several_is_chosen_with_sheet(saved, contents):
 
 def test_graphs_and_placements_come_in_them_too(saved):
     assert read_graph(saved(workbook(["from", "to"], ["a", "b"]))).labels == ("a", "b")
+    indented = workbook([], [None, None, "a", "b"], [None, "a", 0, 2], [None, "b", 1, 0])
+    assert read_graph(saved(indented)).labels == ("a", "b")
     assert read_graph(saved(gzip.compress(b"x: a b\ny: a b\n"))).weight_of(1) == 2
     assert read_placements(saved(zipped(a='{"a": 1}'))) == {"": {"a": "1"}}
     assert read_placements(saved('[{"item": "a", "position": 1}]')) == {"": {"a": "1"}}

@@ -144,6 +144,7 @@ def test_tensors_hold_signed_counts():
     dense = np.zeros((3, 3, 3), int)
     dense[0, 1, 2], dense[1, 0, 2] = 1, -2
     pydata = SimpleNamespace(coords=np.argwhere(dense).T, data=dense[dense != 0], shape=dense.shape, nnz=2)
+    pydata.asformat = lambda _: pydata
     for tensor in (dense, pydata, scipy.sparse.csr_matrix(dense.reshape(3, 9))):
         instance = as_instance(tensor, [3, 1])
         assert (instance.label_rows(), instance.counts.tolist()) == ([(0, 1, 2), (1, 2, 0)], [1, 2])
@@ -177,6 +178,7 @@ def test_tensors_hold_signed_counts():
             {"columns": "ref,target1,target2"},
             "column 'pick' looks like",
         ),
+        ("r,x,y,z,k1,k2 / r,a,b,c,a,b", {"columns": "r,x,y,z", "chosen": "k1"}, "column 'k2' looks like"),
         ("resp,S1,S2,S3,n / 1,1,2,3,4 / 0,1,2,3,2", {}, "--count n"),
         (COUNTED, {"columns": "ref,s1,s2"}, "--count n_s1_farther"),
         (COUNTED, {"columns": "ref,s2,s1", "count": "n_s1_farther"}, "--out-of"),
