@@ -28,7 +28,7 @@ def from_files(
     paths: Iterable[Path], ordered: bool, reference: Path | None = None, sets: Iterable[str] = ()
 ) -> Iterator[Case]:
     """The files, those in the folders, or with no paths those that the reference lists."""
-    known = _read_reference(reference) if reference else {}
+    known = read_reference(reference) if reference else {}
     files = [file for path in paths for file in (_instances_in(path) if path.is_dir() else [path])]
     for file in files if paths else known:
         entry = known.get(file.resolve(), {})
@@ -79,6 +79,6 @@ def _instances_in(folder: Path) -> list[Path]:
     return sorted(file for file in folder.glob("*.csv") if file.name not in ("optima.csv", "reference.csv"))
 
 
-def _read_reference(path: Path) -> dict[Path, dict[str, str]]:
+def read_reference(path: Path) -> dict[Path, dict[str, str]]:
     with path.open(newline="", encoding="utf-8-sig") as file:
         return {(path.parent / entry["file"]).resolve(): entry for entry in csv.DictReader(file)}

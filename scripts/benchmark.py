@@ -1,0 +1,101 @@
+"""Measure the tables of docs/benchmarks.md, print them, and fail on any wrong answer.
+
+python scripts/benchmark.py z3 check --data DATA --write
+python scripts/benchmark.py regression --data DATA --against OTHER/.venv/bin/python --cpu
+python scripts/benchmark.py reach --data DATA --match 'eggs30*' --drop 1 --time-limit 20
+"""
+
+import shlex
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import click
+from cases import numbers
+from tables import regression
+from tables.settings import Rows, Settings
+
+import lloc_opt
+from lloc_opt.formats.output import whole_file
+
+PAGE = Path(__file__).parents[1] / "docs/benchmarks.md"
+
+TABLES: dict[str, Callable[[Settings], Rows]] = {
+    "regression": regression.regression,
+}
+
+_LIST = "\b\nTables:\n" + "\n".join(f"  {name:14}{table.__doc__}" for name, table in TABLES.items())
+_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+
+
+def command_of(name: str, settings: Settings) -> str:
+    """The command, with the options that change what the table measures."""
+    words = ["python", "scripts/benchmark.py", name]
+    for pattern in settings.match:
+        words += ["--match", pattern]
+    seeds = ",".join(map(str, settings.seeds)) or None
+    for option, value in [
+        ("--seeds", seeds),
+        ("--time-limit", settings.time_limit),
+        ("--drop", settings.drop),
+    ]:
+        words += [] if value is None else [option, str(value)]
+    return shlex.join(words + ["--cpu"] * (settings.cpu and name == "regression"))
+
+
+def around_table(name: str) -> tuple[str, str]:
+    """The page before and after this table."""
+    before, start, rest = PAGE.read_text("utf-8").partition(f"<!-- table {name} -->\n")
+    inside, end, after = rest.partition("<!-- end -->")
+    if not end or "<!--" in inside:
+        raise click.UsageError(f"{PAGE} has no markers for table {name}")
+    return before + start, end + after
+
+
+def measure(name: str, settings: Settings) -> list[str]:
+    """The lines of the table, each printed as soon as it is known."""
+    lines: list[str] = []
+    for cells in TABLES[name](settings):
+        rule = "" if lines else "\n" + "|---" * len(cells) + "|"
+        lines.append(f"| {' | '.join(map(str, cells))} |{rule}")
+        click.echo(lines[-1])
+    if len(lines) < 2:
+        raise click.UsageError(f"no row of table {name} fits --match")
+    return lines
+
+
+@click.command(help=__doc__.replace("\n\n    ", "\n\n\b\n    "), epilog=_LIST)
+@click.argument("names", metavar="TABLE...", nargs=-1, required=True, type=click.Choice(list(TABLES)))
+@click.option(
+    "--data", type=click.Path(exists=True, file_okay=False, path_type=Path), help="The public data."
+)
+@click.option("--against", type=_FILE, help="The Python of another checkout, for regression.")
+@click.option("--cblearn", type=_FILE, help="The Python of an environment that has cblearn.")
+@click.option("--match", multiple=True, help="Only the rows whose name fits one of these patterns.")
+@click.option("--seeds", type=numbers, default="", help="Generate with these seeds, such as 1,2,3.")
+@click.option(
+    "--time-limit", type=click.FloatRange(0, min_open=True), help="In place of the table's own cap."
+)
+@click.option(
+    "--drop", type=click.IntRange(0), metavar="SEED", help="For reach: drop a random item of each file."
+)
+@click.option("--cpu", is_flag=True, help="For regression: count processor time, which suits a busy machine.")
+@click.option("--write", is_flag=True, help="Put each table and its command into docs/benchmarks.md.")
+def main(names: tuple[str, ...], write: bool, **options: Any) -> None:
+    settings = Settings(**options)
+    for name in names if write else ():
+        around_table(name)  # Fails before any time is spent.
+    for name in names:
+        lines = measure(name, settings)
+        click.echo()
+        if write:
+            before, after = around_table(name)
+            with whole_file(PAGE) as file:
+                file.write(before + "\n".join(lines) + f"\n\n`{command_of(name, settings)}`\n" + after)
+
+
+if __name__ == "__main__":
+    try:
+        main()
+    except (lloc_opt.InputError, lloc_opt.SolverError, OSError) as error:
+        raise SystemExit(f"Error: {error}") from None

@@ -1,0 +1,56 @@
+"""The options of a run, as the tables see them, and the forms of their cells."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from fnmatch import fnmatch
+from pathlib import Path
+from statistics import geometric_mean
+from typing import NamedTuple, TypeVar
+
+import click
+
+Rows = Iterator[Sequence[object]]
+Value = TypeVar("Value")
+
+
+class Settings(NamedTuple):
+    data: Path | None = None
+    against: Path | None = None
+    cblearn: Path | None = None
+    match: Sequence[str] = ()
+    seeds: Sequence[int] = ()
+    time_limit: float | None = None
+    drop: int | None = None
+    cpu: bool = False
+
+    def path(self, option: str) -> Path:
+        if getattr(self, option) is None:
+            raise click.UsageError(f"this row needs --{option}")
+        # Not resolved, as the Python of an environment is a link to one outside it.
+        return getattr(self, option).absolute()
+
+    def chosen(self, rows: Mapping[str, Value]) -> Iterator[tuple[str, Value]]:
+        for name, row in rows.items():
+            if any(fnmatch(name, pattern) for pattern in self.match or ["*"]):
+                yield name, row
+
+
+def require(condition: object, fault: str) -> None:
+    if not condition:
+        raise click.ClickException(fault)
+
+
+def figure(value: float) -> str:
+    """Two digits, or all those before the point."""
+    return f"{value:,.0f}" if value >= 9.95 else f"{value:#.2g}"
+
+
+def duration(*seconds: float) -> str:
+    """The geometric mean of these times."""
+    mean = geometric_mean(seconds)
+    return f"{figure(mean)} s" if mean >= 0.1 else f"{figure(1000 * mean)} ms"
+
+
+def ratios(theirs: Iterable[float], ours: Iterable[float]) -> list[str]:
+    """The geometric mean of their time over ours, and the least such ratio."""
+    each = [slow / quick for slow, quick in zip(theirs, ours, strict=True)]
+    return [f"{figure(geometric_mean(each))}x", f"{figure(min(each))}x"]
