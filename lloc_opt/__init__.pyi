@@ -1,11 +1,13 @@
 from .analysis.diagnostics import diagnose as diagnose
 from .analysis.estimator import LineEmbedding as LineEmbedding
 from .analysis.optima import ranges as ranges
+from .analysis.probit import probit as probit
 from .analysis.reporting import report as report
 from .analysis.resampling import bootstrap as bootstrap
 from .api.arc_sets import feedback_arc_set as feedback_arc_set
 from .api.checking import check as check
 from .api.scoring import score as score
+from .api.scoring import ties as ties
 from .api.solving import solve as solve
 from .api.verifying import verify as verify
 from .arc_set.result import ArcSetResult as ArcSetResult

@@ -1,6 +1,6 @@
 """A scikit-learn estimator that stands in for cblearn's `SOE(n_components=1)`."""
 
-from dataclasses import replace
+from collections.abc import Hashable
 from typing import Any, Self
 
 import numpy as np
@@ -11,18 +11,46 @@ try:
 except ImportError as error:
     raise ImportError("LineEmbedding needs scikit-learn: pip install 'lloc-opt[sklearn]'") from error
 
+from lloc_opt.analysis.probit import probit
 from lloc_opt.analysis.resampling import bootstrap
 from lloc_opt.api.solving import solve
-from lloc_opt.formats.responses import from_responses
-from lloc_opt.problem.arrays import Bools, Floats, Ints
+from lloc_opt.formats.responses import from_counts, from_responses, tensor_entries
+from lloc_opt.problem.arrays import Bools, Ints
 from lloc_opt.problem.instance import Instance
 from lloc_opt.problem.limits import MAX_ITEMS, require_at_most
 from lloc_opt.problem.orders import Order
+from lloc_opt.problem.result import Result
 from lloc_opt.runtime.errors import InputError
+from lloc_opt.runtime.run import Run
 
 
-class LineEmbedding(TransformerMixin, BaseEstimator):
-    """The placement that violates least or, with `replicates`, the mean scale of that many.
+class _Output(TransformerMixin, BaseEstimator):
+    """scikit-learn turns what this returns into the container that `set_output` asks for."""
+
+    def transform(self, X: Any) -> Any:
+        return X
+
+    def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
+        return np.array(["position"], object)
+
+
+class _ByObject:
+    """The output has a row for each object, not for each row of `X`.
+
+    In an estimator's own class, scikit-learn would wrap these methods to require `X` and to copy its index.
+    """
+
+    def transform(self: Any, X: Any = None) -> Any:
+        """The embedding, whatever `X` is."""
+        check_is_fitted(self)
+        return _Output.transform(self, self.embedding_)
+
+    def fit_transform(self: Any, X: Any, y: Any = None, **fit_options: Any) -> Any:
+        return self.fit(X, y, **fit_options).transform()
+
+
+class LineEmbedding(_ByObject, _Output):
+    """The placement that violates least, the mean scale of `replicates`, or the scale of method "probit".
 
     `X` has rows `(anchor, near, far)`, or of two pairs, of object indices from 0. With `y` the rows are
     questions, and True or a positive count says that the first is the closer. `embedding_[i, 0]` is the
@@ -39,40 +67,33 @@ class LineEmbedding(TransformerMixin, BaseEstimator):
         replicates: int = 0,
         time_limit: float | None = 60,
         random_state: Any = 0,
+        method: str = "optimum",
     ) -> None:
         self.n_components = n_components
         self.order = order
         self.replicates = replicates
         self.time_limit = time_limit
         self.random_state = random_state
+        self.method = method
 
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None, n_objects: int | None = None) -> Self:
         if self.n_components != 1:
             raise InputError(
                 f"a line has one dimension, so n_components must be 1, not {self.n_components!r}"
             )
-        questions = _indices(X)
+        questions, instance = _answers(X, y, sample_weight)
         size = int(questions.max()) + 1 if n_objects is None else n_objects
         if size <= questions.max():
             raise InputError(f"object {questions.max()} does not fit n_objects={size}")
         require_at_most(size, MAX_ITEMS, "objects")
-        instance = _answers(questions, y, sample_weight)
-        seed = int(check_random_state(self.random_state).randint(2**31 - 1))
-        options: dict[str, Any] = {"order": self.order, "time_limit": self.time_limit, "seed": seed}
-        resampled = bootstrap(instance, replicates=self.replicates, **options) if self.replicates else None
-        self.result_ = resampled.result if resampled else solve(instance, **options)
-        if self.result_.stopped_by == "interrupt":
+        with Run() as run:
+            self.result_, positions = self._fitted(instance)
+        if run.stopped_by == "interrupt":
             raise KeyboardInterrupt  # Or a search over parameters would carry on with its next fit.
-        positions = resampled.mean if resampled else self.result_.positions
         self.embedding_ = np.full((size, 1), 0.5)
         self.embedding_[np.array(list(positions)), 0] = list(positions.values())
         self.n_features_in_ = questions.shape[1]
         return self
-
-    def transform(self, X: Any = None) -> Floats:
-        """The embedding, whatever `X` is."""
-        check_is_fitted(self)
-        return self.embedding_
 
     def predict(self, X: Any, result_format: str | None = None) -> Any:
         """As in cblearn: each row with the closer first, or "list-boolean", or "list-count" (1 and -1)."""
@@ -91,8 +112,24 @@ class LineEmbedding(TransformerMixin, BaseEstimator):
 
     def score(self, X: Any, y: Any = None, sample_weight: Any = None) -> float:
         """The share of the answers' weight that the embedding satisfies."""
-        answers = _answers(_indices(X), y, sample_weight)
+        _, answers = _answers(X, y, sample_weight)
         return float(np.average(self._holds(np.array(answers.labels)[answers.rows]), weights=answers.weights))
+
+    def _fitted(self, instance: Instance) -> tuple[Result, dict[Hashable, float]]:
+        if self.method not in ("optimum", "probit"):
+            raise InputError(f"method must be 'optimum' or 'probit', not {self.method!r}")
+        seed = int(check_random_state(self.random_state).randint(2**31 - 1))
+        options: dict[str, Any] = {"order": self.order, "time_limit": self.time_limit, "seed": seed}
+        if self.method == "probit":
+            if self.replicates:
+                raise InputError("replicates are for method 'optimum', not 'probit'")
+            self.probit_ = probit(instance, **options)
+            return self.probit_.result, self.probit_.positions
+        if self.replicates:
+            resampled = bootstrap(instance, replicates=self.replicates, **options)
+            return resampled.result, resampled.mean
+        result = solve(instance, **options)
+        return result, result.positions
 
     def _holds(self, rows: Ints) -> Bools:
         check_is_fitted(self)
@@ -112,9 +149,12 @@ def _indices(questions: Any) -> Ints:
     return array.astype(np.int64)
 
 
-def _answers(questions: Ints, responses: Any, weights: Any) -> Instance:
-    answers = Instance.from_rows(questions) if responses is None else from_responses(questions, responses)
-    if weights is None:
-        return answers
-    weighted = answers.reweighted(weights)
-    return replace(weighted, weights=weighted.weights * answers.weights, unit=weighted.unit * answers.unit)
+def _answers(X: Any, responses: Any, weights: Any) -> tuple[Ints, Instance]:
+    if entries := tensor_entries(X):
+        if responses is not None:
+            raise InputError("a tensor holds its own responses, so y must be None")
+        answers = from_counts(questions := _indices(entries[0]), entries[1])
+    else:
+        questions = _indices(X)
+        answers = Instance.from_rows(questions) if responses is None else from_responses(questions, responses)
+    return questions, answers if weights is None else answers.scaled(weights)

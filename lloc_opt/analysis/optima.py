@@ -8,12 +8,13 @@ from typing import Any
 
 import numpy as np
 
-from lloc_opt.analysis.solved import Solved
-from lloc_opt.api.solving import default_threads
+from lloc_opt.analysis.observed import Observed
+from lloc_opt.analysis.solved import Solved, Spans
 from lloc_opt.engines.search.optima import OutOfReach, optimal_cells, optimal_orders
 from lloc_opt.geometry.centre import cell_of
 from lloc_opt.geometry.ranges import PinnedCell
 from lloc_opt.problem.arrays import Floats, Ints
+from lloc_opt.problem.display import Columns, Tabular
 from lloc_opt.problem.orders import Order
 from lloc_opt.problem.result import Result, describe_stop
 from lloc_opt.runtime.errors import InputError
@@ -23,14 +24,11 @@ MAX_ORDERS = 100
 MAX_CELLS = 2000
 MAX_ITEMS = 500
 
-_SHARE_FOR_THE_FIT = 0.4
 _SHARE_FOR_ORDERS = 0.6
-
-Spans = dict[Hashable, tuple[float, float]]
 
 
 @dataclass(frozen=True)
-class Ranges:
+class Optima(Tabular):
     """The least and greatest position of each item, with a placement's own end items at 0 and 1.
 
     `in_cell` is over the placements in the order of `result` that satisfy the same rows; `overall` is over
@@ -51,6 +49,25 @@ class Ranges:
         """None where that is not known."""
         return False if len(self.orders) > 1 else self.all_orders or None
 
+    def __str__(self) -> str:
+        if self.result.order == "fixed":
+            return "The order was given, not fitted."
+        if self.order_is_unique is None:
+            return "It is not known whether another order violates as little."
+        if self.order_is_unique:
+            return "No other order violates as little, apart from its mirror image."
+        count = f"{len(self.orders):,}" if self.all_orders else f"At least {len(self.orders):,}"
+        return f"{count} orders violate equally little, without their mirror images."
+
+    def _columns(self) -> Columns:
+        """Ranges that are unknown or incomplete are NaN."""
+        positions = self.result.positions
+        columns: Columns = {"item": list(positions), "position": list(positions.values())}
+        for name, spans in {"cell": self.in_cell, "optima": self.all_placements and self.overall}.items():
+            ends = spans.values() if spans else [(np.nan, np.nan)] * len(positions)
+            columns[f"{name}_low"], columns[f"{name}_high"] = zip(*ends, strict=True)
+        return columns
+
 
 def ranges(
     data: Any,
@@ -60,7 +77,7 @@ def ranges(
     max_orders: int = MAX_ORDERS,
     time_limit: float | None = 60,
     seed: int = 0,
-) -> Ranges:
+) -> Optima:
     """Solve, then find each item's range and the other optimal orders.
 
     >>> found = ranges([("a", "b", "c"), ("b", "a", "c"), ("c", "b", "a")])
@@ -69,33 +86,40 @@ def ranges(
     """
     if not isinstance(max_orders, int | np.integer) or max_orders < 1:
         raise InputError(f"max_orders must be a whole number, 1 or more, not {max_orders!r}")
-    with Run(time_limit, seed, threads=default_threads()) as run:
-        solved = Solved.of(data, weights, order, "none", run.share(_SHARE_FOR_THE_FIT * run.remaining))
-        return find_ranges(solved, max_orders, run)
-    raise KeyboardInterrupt  # Only a handler that is not ours can end the block early.
+    with Run(time_limit, seed, threads=None) as run:
+        return find_ranges(Solved.of(Observed.of(data, weights, "none"), order, run), max_orders, run)
 
 
-def find_ranges(solved: Solved, max_orders: int, run: Run) -> Ranges:
+def spans_in_cell(solved: Solved, run: Run) -> Spans | None:
+    """None if there are too many items, or if time runs out."""
+    if solved.instance.num_items <= MAX_ITEMS:
+        with suppress(Stopped):
+            run.check()
+            return solved.pairs_by_label(_spans(*cell_of(solved.net.rows, solved.exact_positions), run))
+    return None
+
+
+def find_ranges(solved: Solved, max_orders: int, run: Run) -> Optima:
     result, labels = solved.result, solved.instance.labels
     if len(labels) > MAX_ITEMS:
-        return Ranges(result, None, None, [], False, False, (f"Ranges take at most {MAX_ITEMS} items.",))
-    try:
-        run.check()
-        spans = _spans(*cell_of(solved.net.rows, solved.exact_positions), run)
-    except Stopped:
-        return Ranges(result, None, None, [], False, False, (f"No ranges: {describe_stop(run.stopped_by)}.",))
-    in_cell = solved.pairs_by_label(spans)
+        return Optima(result, None, None, [], False, False, (f"Ranges take at most {MAX_ITEMS} items.",))
+    if (in_cell := spans_in_cell(solved, run)) is None:
+        return Optima(result, None, None, [], False, False, (f"No ranges: {describe_stop(run.stopped_by)}.",))
     if result.status != "optimal":
         note = "The optimum is not proved, so optimal orders and ranges over all optima are not listed."
-        return Ranges(result, in_cell, None, [], False, False, (note,))
-    optimum = solved.net_violated
+        return Optima(result, in_cell, None, [], False, False, (note,))
+    optimum, spans = solved.net_violated, np.array(list(in_cell.values()))
     orders, orders_cut = _orders(solved, optimum, max_orders, run.share(_SHARE_FOR_ORDERS * run.remaining))
     cells_cut = _widen(spans, solved, orders, optimum, run)
     notes = [f"The list of optimal orders is incomplete: {orders_cut}."] * bool(orders_cut)
     if cut := orders_cut or cells_cut:
         notes.append(f"The ranges over all optimal placements may be wider than shown: {cut}.")
+    if solved.instance.exact:
+        notes.append(
+            "The other optimal placements are those for the weights rounded to 12 digits of their sum."
+        )
     named = [tuple(labels[item] for item in order) for order in orders]
-    return Ranges(result, in_cell, solved.pairs_by_label(spans), named, not orders_cut, not cut, tuple(notes))
+    return Optima(result, in_cell, solved.pairs_by_label(spans), named, not orders_cut, not cut, tuple(notes))
 
 
 def _orders(solved: Solved, optimum: int, most: int, run: Run) -> tuple[list[Ints], str | None]:

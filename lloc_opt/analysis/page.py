@@ -1,8 +1,8 @@
-"""The report as one HTML page that needs no other file, no script and no network."""
+"""A report as one HTML page that needs no other file, no script and no network."""
 
 import base64
 import math
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable
 from importlib.metadata import version
 from typing import Any
 
@@ -10,59 +10,81 @@ import numpy as np
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from matplotlib.figure import Figure
 
-from lloc_opt.analysis.diagnostics import FOLDS, Diagnosis
-from lloc_opt.analysis.optima import Ranges
-from lloc_opt.analysis.plots import agreement_figure, rendered, scale_figure
-from lloc_opt.analysis.resampling import Bootstrap
+from lloc_opt.analysis.drawing import rendered
+from lloc_opt.analysis.findings import listed
+from lloc_opt.analysis.mean_scale import MeanScale
+from lloc_opt.analysis.methods import describe_data
+from lloc_opt.analysis.probit import Probit
+from lloc_opt.analysis.settings import Publishable, Settings
 from lloc_opt.analysis.solved import Solved
+from lloc_opt.analysis.stimuli import Stimuli
+from lloc_opt.problem.arrays import Ints
+from lloc_opt.problem.display import Columns
 from lloc_opt.problem.result import format_weight
 from lloc_opt.problem.weights import Weight
 
 _MOST_ITEMS, _MOST_ROWS = 1000, 300
 
 
-def page(
-    solved: Solved, resampled: Bootstrap, ranges: Ranges, fit: Diagnosis, notes: Sequence[str], title: str
+def render(
+    template: str, title: str, report: Publishable, solved: Solved, settings: Settings, **more: Any
 ) -> str:
     environment = Environment(
-        loader=PackageLoader("lloc_opt.analysis", "."),
+        loader=PackageLoader("lloc_opt.analysis"),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters |= {"weight": format_weight, "number": _number, "span": _span, "share": _share}
-    return environment.get_template("page.html").render(
+    environment.filters |= {
+        "weight": format_weight,
+        "number": _number,
+        "span": _span,
+        "share": _share,
+        "image": _image,
+        "listed": listed,
+        "named": settings.stimuli.name,
+    }
+    return environment.get_template(template).render(
         title=title,
         version=version("lloc-opt"),
-        instance=solved.instance,
-        result=solved.result,
-        labels=solved.instance.labels[:_MOST_ITEMS],
-        num_observers=0 if solved.observers is None else int(solved.observers.max()) + 1,
-        resampled=resampled,
-        ranges=ranges,
-        fit=fit,
-        folds=FOLDS,
-        row_word="Row" if solved.lines is None else "Line",
-        notes=notes,
-        violations=_worst_violations(solved, fit),
-        scale_image=_image(scale_figure(solved.result, resampled)),
-        agreement_image=_image(agreement_figure(solved)),
+        report=report,
+        solved=solved,
+        settings=settings,
+        stimuli=settings.stimuli,
+        data=describe_data(solved),
+        level=f"{100 * settings.level:g}%",
+        most_items=_MOST_ITEMS,
+        **more,
     )
 
 
-def _worst_violations(solved: Solved, fit: Diagnosis) -> list[tuple[int, list[Hashable], Weight, float]]:
+def scale_columns(scale: Probit | MeanScale, stimuli: Stimuli) -> Columns:
+    """`d_prime` is the scale in units of the noise."""
+    labels, positions = list(scale.positions), np.array(list(scale.positions.values()))
+    columns: Columns = {"item": labels}
+    if stimuli.names:
+        columns["name"] = [stimuli.name(label) for label in labels]
+    if stimuli.are_given:
+        columns["value"] = [stimuli.values[label] for label in labels]
+    columns["scale"] = positions.tolist()
+    columns["scale_low"], columns["scale_high"] = zip(*scale.intervals.values(), strict=True)
+    columns["d_prime"] = (scale.in_d_prime() if isinstance(scale, Probit) else np.nan * positions).tolist()
+    return columns
+
+
+def worst_violations(solved: Solved, violated: Ints) -> list[tuple[int, list[Hashable], Weight, float]]:
     """The line or number of each row, its labels, its weight, and how far it is from holding."""
-    instance, violated = solved.instance, fit.violated_rows
+    instance, lines = solved.instance, solved.observed.lines
     a, b, c, d = solved.positions[instance.rows[violated]].T
     excess = abs(a - b) - abs(c - d)
     worst = np.argsort(-excess, kind="stable")[:_MOST_ROWS]
     columns = [0, 1, 3] if instance.is_triplets else [0, 1, 2, 3]
     return [
         (
-            row + 1 if solved.lines is None else int(solved.lines[row]),
+            row + 1 if lines is None else int(lines[row]),
             [instance.labels[item] for item in instance.rows[row, columns]],
-            instance.weight_of(instance.weights[row]),
+            instance.weigh([row]),
             amount,
         )
         for row, amount in zip(violated[worst].tolist(), excess[worst].tolist(), strict=True)
@@ -73,12 +95,12 @@ def _image(figure: Figure) -> str:
     return "data:image/svg+xml;base64," + base64.b64encode(rendered(figure, "svg")).decode()
 
 
-def _number(value: float) -> str:
-    return "" if math.isnan(value) else f"{value:z.3f}"
+def _number(value: float, digits: int = 3) -> str:
+    return f"{value:z.{digits}f}" if math.isfinite(value) else ""
 
 
-def _span(ends: tuple[float, float]) -> str:
-    return "" if math.isnan(ends[0]) else " to ".join(map(_number, ends))
+def _span(ends: tuple[float, float] | None, digits: int = 3) -> str:
+    return "" if not ends or math.isnan(ends[0]) else " to ".join(_number(end, digits) for end in ends)
 
 
 def _share(part: Any, whole: Any = 1) -> str:

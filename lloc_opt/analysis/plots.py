@@ -1,158 +1,186 @@
-"""The figures: the scale with its intervals, and how agreement rises with the predicted difference."""
+"""The figures: scales with their intervals, and how agreement rises with the predicted difference."""
 
-import warnings
-from collections.abc import Hashable, Iterator, Mapping
-from contextlib import contextmanager
-from io import BytesIO
-from pathlib import Path
-from typing import Any
+from collections.abc import Hashable, Mapping, Sequence
+from statistics import NormalDist
+from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
-import matplotlib
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.font_manager import fontManager
-from matplotlib.ticker import NullLocator, PercentFormatter
+from matplotlib.ticker import MaxNLocator, NullLocator, PercentFormatter
 
-from lloc_opt.analysis.resampling import Bootstrap
-from lloc_opt.analysis.solved import Solved
-from lloc_opt.formats.output import whole_file
-from lloc_opt.formats.text import FilePath
+from lloc_opt.analysis.drawing import plot_format as plot_format
+from lloc_opt.analysis.drawing import save as save
+from lloc_opt.analysis.drawing import styled
+from lloc_opt.analysis.stimuli import Stimuli
 from lloc_opt.problem.arrays import Floats
-from lloc_opt.problem.net import degenerate_rows
-from lloc_opt.problem.orders import numeric_labels
 from lloc_opt.problem.result import Result
-from lloc_opt.runtime.errors import InputError
 
-FORMATS = ("png", "pdf", "svg")
+if TYPE_CHECKING:
+    from lloc_opt.analysis.laws import Law
 
-# For scripts that matplotlib's own font lacks, where they are installed.
-_WIDE_FONTS = ("Noto Sans CJK JP", "Arial Unicode MS", "Hiragino Sans", "Microsoft YaHei", "Malgun Gothic")
-_STYLE: Any = {
-    "font.family": ["sans-serif", *sorted(set(_WIDE_FONTS) & set(fontManager.get_font_names()))],
-    "text.parse_math": False,  # A label such as $x$ is text.
-    "text.usetex": False,
-    "svg.fonttype": "none",
-    "svg.hashsalt": "lloc",
-    "pdf.fonttype": 42,
-    "axes.spines.top": False,
-    "axes.spines.right": False,
-    "legend.frameon": False,
-}
-_UNDATED: dict[str, Any] = {"png": {}, "pdf": {"CreationDate": None}, "svg": {"Date": None}}
-_INK, _TINT, _ACCENT = "#17456e", "#9fc3e3", "#c2571a"
+_INK, _ACCENT, _GREY = "#14304d", "#c2571a", "#8b96a5"
+# Okabe and Ito's colours, which readers with colour blindness can tell apart.
+_GROUP_COLOURS = ("#e69f00", "#56b4e9", "#009e73", "#d55e00", "#cc79a7", "#0072b2", "#999933", "#777777")
+_GROUP_MARKERS = "os^vDP<>"
 _MOST_NAMED, _MOST_DRAWN, _LONGEST_LABEL = 60, 2000, 32
-_BINS = 12
-
-# Numbers that follow the scale less than this are taken for names, not for physical values.
-_LEAST_RANK_CORRELATION = 0.5
-
-
-def plot_format(path: FilePath) -> str:
-    if (kind := Path(path).suffix.lower().lstrip(".")) not in FORMATS:
-        raise InputError(f"{path}: the name of a plot must end in .png, .pdf or .svg")
-    return kind
+# An interval that reaches further than this past the scale runs off the figure.
+_MOST_OVERHANG = 0.35
+_BINS = 10
 
 
-def save(figure: Figure, path: FilePath) -> None:
-    content = rendered(figure, plot_format(path))
-    with whole_file(path, binary=True) as file:
-        file.write(content)
+class Series(NamedTuple):
+    name: str
+    positions: Mapping[Hashable, float]
+    intervals: Mapping[Hashable, tuple[float, float]] | None = None
+    level: float = 0.95
 
 
-def rendered(figure: Figure, kind: str) -> bytes:
-    with _styled():
-        figure.savefig(content := BytesIO(), format=kind, dpi=200, metadata=_UNDATED[kind])
-    return content.getvalue()
+def scale_figure(result: Result) -> Figure:
+    name = "Proved optimum" if result.status == "optimal" else "Best placement found"
+    return scales_figure(Series(name, result.positions))
 
 
-def scale_figure(result: Result, resampled: Bootstrap | None = None) -> Figure:
-    """Against the labels' values where they are physical ones; otherwise a row for each item."""
-    labels = list(result.positions)[:: len(result.positions) // _MOST_DRAWN + 1]
-    positions = _of(result.positions, labels)
-    values = _physical_values(labels)
-    is_named = values is None and len(labels) <= _MOST_NAMED
-    across = np.arange(1.0, len(labels) + 1) if values is None else values
-    size = 5 if len(labels) <= _MOST_NAMED else 2
-    with _styled():
-        figure = Figure((6.4, 1.3 + 0.22 * max(len(labels), 5) if is_named else 4.4), layout="constrained")
-        axes = figure.subplots()
+def scales_figure(
+    lead: Series | None,
+    groups: Sequence[Series] = (),
+    stimuli: Stimuli | None = None,
+    laws: Mapping[str, "Law"] | None = None,
+    ax: Axes | None = None,
+) -> Figure:
+    """Against the values of the stimuli where they have any; otherwise with a row for each item."""
+    every = [lead, *groups] if lead else list(groups)
+    labels = list(dict.fromkeys(label for series in every for label in series.positions))
+    stimuli = (stimuli or Stimuli()).completed(labels)
+    labels = labels[:: len(labels) // _MOST_DRAWN + 1]
+    if stimuli.values:
+        labels.sort(key=stimuli.values.__getitem__)
+    across = np.array([stimuli.values.get(label, rank) for rank, label in enumerate(labels)], float)
+    in_rows = not stimuli.values and len(labels) <= _MOST_NAMED
+    with styled():
+        row_height = 0.22 + 0.03 * min(len(groups), len(_GROUP_COLOURS))
+        height = 1.3 + row_height * max(len(labels), 5) if in_rows else 4.4
+        axes = ax or Figure((6.4, height), layout="constrained").subplots()
+        canvas = _Canvas(axes, labels, across, in_rows)
+        canvas.draw_groups(groups, is_joined=bool(stimuli.values))
+        if lead:
+            name = lead.name + f", with {100 * lead.level:g}% intervals" * canvas.has_intervals(lead)
+            line = "-" if groups and stimuli.values else "none"
+            canvas.draw(lead, across, 1.8, color=_INK, marker="o", linestyle=line, label=name, zorder=4)
+        _draw_laws(axes, across, laws or {})
+        canvas.label(stimuli, every)
+        figure = cast(Figure, axes.figure)
+        # Given by hand, as matplotlib would drop a name that starts with an underscore.
+        named = [line for line in axes.lines if line.get_gid() == "named"]
+        legend = (named, [str(line.get_label()) for line in named])
+        if ax:
+            axes.legend(*legend)
+        else:
+            figure.legend(*legend, loc="outside upper center", ncols=min(len(named), 4 if groups else 3))
+    return figure
 
-        def dots(scale: Floats, **style: Any) -> None:
-            axes.plot(*((scale, across) if is_named else (across, scale)), linestyle="none", **style)
 
-        name = "Proved optimum" if result.status == "optimal" else "Best placement found"
-        dots(positions, marker="o", markersize=size, color=_INK, label=name, zorder=3)
-        if resampled and len(resampled.replicates):
-            style = {
-                "marker": "|" if is_named else "_",
-                "markersize": 2 * size + 1,
-                "markeredgewidth": size / 3,
-            }
-            dots(_of(resampled.mean, labels), color=_ACCENT, label="Mean of replicates", zorder=4, **style)
-            low, high = _of(resampled.intervals, labels).T
-            if np.isfinite(low).any():
-                bars, name = axes.hlines if is_named else axes.vlines, f"{100 * resampled.level:g}% interval"
-                bars(across, low, high, color=_TINT, linewidth=0.8 * size, label=name)
-        if is_named:
-            axes.set(xlabel="Position on the scale", ylim=(len(labels) + 0.6, 0.4))
-            axes.set_yticks(across, [_shortened(label) for label in labels])
+class _Canvas(NamedTuple):
+    """`across` places the items on the axis that is not the scale's. It is the upright one if `in_rows`."""
+
+    axes: Axes
+    labels: list[Hashable]
+    across: Floats
+    in_rows: bool
+
+    def draw(self, series: Series, across: Floats, linewidth: float, **style: Any) -> None:
+        positions = np.array([series.positions.get(label, np.nan) for label in self.labels])
+        is_crowded, known = len(self.labels) > _MOST_NAMED, np.isfinite(positions)
+        points = (positions[known], across[known]) if self.in_rows else (across[known], positions[known])
+        style = {"linestyle": "none", "markersize": 2 if is_crowded else 5, "linewidth": linewidth} | style
+        self.axes.plot(*points, gid="named" if "label" in style else None, **style)
+        if series.intervals and self.has_intervals(series):
+            bars = self.axes.hlines if self.in_rows else self.axes.vlines
+            look: Any = {"linewidth": 0.6, "alpha": 0.35} if is_crowded else {"linewidth": linewidth}
+            bars(across, *self._ends(series).T, color=style["color"], zorder=style["zorder"], **look)
+
+    def draw_groups(self, groups: Sequence[Series], is_joined: bool) -> None:
+        """Side by side, so that their intervals do not hide each other. Too many to name are all grey."""
+        line = "-" if is_joined else "none"
+        for place, series in enumerate(groups):
+            if len(groups) > len(_GROUP_COLOURS):
+                name = {} if place else {"label": f"Each of {len(groups):,}"}
+                look = {
+                    "color": _GREY,
+                    "marker": ".",
+                    "markersize": 3,
+                    "alpha": 0.5,
+                    "linestyle": line,
+                    **name,
+                }
+                self.draw(series._replace(intervals=None), self.across, 0.5, **look)
+                continue
+            shift = (place - (len(groups) - 1) / 2) / len(groups) * (0.7 if self.in_rows else 0)
+            colour, marker = _GROUP_COLOURS[place], _GROUP_MARKERS[place]
+            look = {"color": colour, "marker": marker, "markersize": 3.5, "linestyle": line, "zorder": 3}
+            self.draw(series, self.across + shift, 0.7, label=_shortened(series.name), **look)
+
+    def label(self, stimuli: Stimuli, every: Sequence[Series]) -> None:
+        axes = self.axes
+        positions = [position for series in every for position in series.positions.values()]
+        low, high = axes.get_xlim() if self.in_rows else axes.get_ylim()
+        limits = max(low, min(positions) - _MOST_OVERHANG), min(high, max(positions) + _MOST_OVERHANG)
+        if self.in_rows:
+            axes.set(xlabel=stimuli.scale_label, xlim=limits, ylim=(len(self.labels) - 0.4, -0.6))
+            names = [_shortened(stimuli.name(label)) for label in self.labels]
+            axes.set_yticks(self.across, names, parse_math=False)
             axes.grid(axis="y", color="#eeeeee")
             axes.set_axisbelow(True)
-        else:
-            axes.set(xlabel="Items from left to right" if values is None else "Stimulus value")
-            axes.set(ylabel="Position on the scale")
-            if values is None:
-                axes.set_xticks([])
-            elif _is_geometric(values):
-                axes.set_xscale("log")
-                axes.xaxis.set_major_formatter("{x:g}")
-                axes.xaxis.set_minor_locator(NullLocator())
+            return
+        axes.set_xlabel(
+            stimuli.value_label if stimuli.values else "Items from left to right", parse_math=False
+        )
+        axes.set_ylabel(stimuli.scale_label, parse_math=False)
+        axes.set_ylim(limits)
+        if not stimuli.values:
+            axes.set_xticks([])
+        elif not stimuli.are_physical:
+            axes.xaxis.set_major_locator(MaxNLocator(12, integer=True))
+        elif _is_geometric(self.across):
+            axes.set_xscale("log")
+            axes.xaxis.set_major_formatter("{x:g}")
+            axes.xaxis.set_minor_locator(NullLocator())
+
+    def has_intervals(self, series: Series) -> bool:
+        return bool(np.isfinite(self._ends(series)).any())
+
+    def _ends(self, series: Series) -> Floats:
+        return np.array([(series.intervals or {}).get(label, (np.nan, np.nan)) for label in self.labels])
+
+
+def _draw_laws(axes: Axes, values: Floats, laws: Mapping[str, "Law"]) -> None:
+    for kind, law in laws.items():
+        fine = np.interp(np.linspace(0, len(values) - 1, 300), np.arange(len(values)), values)
+        name = f"Power law, exponent {law.exponent:z.2f}" if kind == "power" else "Logarithm"
+        colour, dashes = (_ACCENT, "-") if kind == "power" else (_GREY, "--")
+        axes.plot(fine, law(fine), color=colour, linestyle=dashes, linewidth=1.2, label=name, gid="named")
+
+
+def agreement_figure(slacks: Floats, weights: Floats, lapse: float) -> Figure:
+    """How often answers agree with the scale, beside what the probit model predicts. Slacks are in d'."""
+    slacks, weights = slacks[weights > 0], weights[weights > 0]
+    edges = np.quantile(abs(slacks), np.arange(1, _BINS) / _BINS) if len(slacks) else np.empty(0)
+    bins = np.searchsorted(edges, abs(slacks))
+    total, *sums = (np.bincount(bins, weights * part) for part in (1, abs(slacks), slacks > 0))
+    difference, agreeing = (part[total > 0] / total[total > 0] for part in sums)
+    fine = np.linspace(0, 1.05 * difference.max(initial=1), 200)
+    predicted = [lapse / 2 + (1 - lapse) * NormalDist().cdf(slack) for slack in fine]
+    with styled():
+        figure = Figure((6.4, 3.0), layout="constrained")
+        axes = figure.subplots()
+        axes.plot(difference, agreeing, "o", color=_INK, markersize=5, label="Answers", zorder=3)
+        axes.plot(fine, predicted, color=_ACCENT, linewidth=1.2, label="Model")
+        axes.axhline(0.5, color=_GREY, linewidth=1, linestyle="--", label="Chance")
+        axes.set(xlabel="Difference between the two distances (d')", ylabel="Agreement with the scale")
+        axes.set(xlim=(0, fine[-1]), ylim=(min(0.4, agreeing.min(initial=1) - 0.05), 1.03))
+        axes.yaxis.set_major_formatter(PercentFormatter(1))
         figure.legend(loc="outside upper center", ncols=3)
     return figure
-
-
-def agreement_figure(solved: Solved) -> Figure:
-    """If a line and noise explain the answers, agreement rises from a half towards all of them."""
-    instance = solved.instance
-    counted = ~np.logical_or(*degenerate_rows(instance.rows)) & (instance.weights > 0)
-    a, b, c, d = solved.positions[instance.rows[counted]].T
-    slack, weights = abs(c - d) - abs(a - b), instance.weights[counted]
-    edges = np.quantile(abs(slack), np.arange(1, _BINS) / _BINS) if len(slack) else np.empty(0)
-    bins = np.searchsorted(edges, abs(slack))
-    total, difference, agreeing = (np.bincount(bins, weights * part) for part in (1, abs(slack), slack > 0))
-    with _styled():
-        figure = Figure((6.4, 3.2), layout="constrained")
-        axes = figure.subplots()
-        axes.axhline(0.5, color="#888888", linewidth=1, linestyle="--", label="Chance")
-        used = total > 0
-        axes.plot(
-            difference[used] / total[used], agreeing[used] / total[used], "o-", color=_INK, markersize=4
-        )
-        axes.set(xlabel="Difference of the two distances on the scale", ylabel="Answers that agree")
-        axes.set(xlim=(0, None), ylim=(0, 1.04))
-        axes.yaxis.set_major_formatter(PercentFormatter(1))
-        axes.legend(loc="lower right")
-    return figure
-
-
-@contextmanager
-def _styled() -> Iterator[None]:
-    with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing")  # SVG keeps text, for the viewer's own fonts.
-        yield
-
-
-def _of(by_label: Mapping[Hashable, Any], labels: list[Hashable]) -> Floats:
-    return np.array([by_label[label] for label in labels], float)
-
-
-def _physical_values(labels: list[Hashable]) -> Floats | None:
-    """Of labels that run from left to right."""
-    values = np.array(numeric_labels(labels) or [], float)
-    if len(values) < 3 or len(set(values.tolist())) < len(values) or not abs(values).max() < 1e100:
-        return None
-    agreement = np.corrcoef(values.argsort(), np.arange(len(values)))[0, 1]
-    return values if abs(agreement) >= _LEAST_RANK_CORRELATION else None
 
 
 def _is_geometric(values: Floats) -> bool:
@@ -163,8 +191,8 @@ def _is_geometric(values: Floats) -> bool:
     return bool(logarithmic.std() / logarithmic.mean() < 0.5 * linear.std() / linear.mean())
 
 
-def _shortened(label: Hashable) -> str:
+def _shortened(label: str) -> str:
     """Without its middle if it is long, since labels such as file names differ at either end."""
-    text = "".join(char if char.isprintable() else " " for char in str(label))
+    text = "".join(char if char.isprintable() else " " for char in label)
     half = _LONGEST_LABEL // 2
     return text if len(text) <= _LONGEST_LABEL else f"{text[:half]}…{text[1 - half :]}"

@@ -1,8 +1,6 @@
 """Fit many variations of one data set: the same questions under other votes."""
 
-from collections.abc import Callable, Iterator
-from contextlib import suppress
-from itertools import takewhile
+from collections.abc import Callable
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -10,13 +8,15 @@ import numpy as np
 from lloc_opt.analysis.solved import Solved
 from lloc_opt.engines.anneal.engine import anneal, polish
 from lloc_opt.engines.search.engine import Search
-from lloc_opt.geometry.centre import central_point
+from lloc_opt.geometry.centre import cell_of, central_point
+from lloc_opt.geometry.ranges import PinnedCell
 from lloc_opt.problem.arrays import Floats, Ints, Positions
 from lloc_opt.problem.groups import split
 from lloc_opt.problem.incumbent import Incumbent
 from lloc_opt.problem.net import Net
 from lloc_opt.problem.placement import to_integers, to_unit_interval
-from lloc_opt.runtime.run import Run, Stopped
+from lloc_opt.runtime.run import Run
+from lloc_opt.runtime.tasks import map_in_time
 
 Outcome = TypeVar("Outcome")
 
@@ -28,10 +28,20 @@ _ROWS_WORTH_THREADS = 1000
 
 
 class Refit(NamedTuple):
-    """`positions` are NaN for the items that the rows leave unconnected with the largest group."""
+    """The best placement of the largest group of items that the rows connect. `items` are their numbers."""
 
     positions: Floats
-    proved: bool
+    items: Ints
+    best: Incumbent
+
+    def corners(self, rng: np.random.Generator, run: Run) -> Floats:
+        """Two opposite corners, in a random direction, of the placements that satisfy the same rows."""
+        corners = np.full((2, len(self.positions)), np.nan)
+        if len(self.items) > 1:
+            order, forms = cell_of(self.best.net.rows, self.best.positions)
+            cell, costs = PinnedCell(forms, len(order), (0, len(order) - 1), run), rng.normal(size=len(order))
+            corners[:, self.items[order]] = cell.corner(costs), cell.corner(-costs)
+        return corners
 
 
 def is_quick_to_prove(solved: Solved) -> bool:
@@ -42,37 +52,41 @@ def is_quick_to_prove(solved: Solved) -> bool:
     return net.num_items <= most
 
 
-def answer_counts(solved: Solved) -> tuple[Ints, Ints]:
-    """How many answers each row stands for, and the weight of one. Whole weights count as repeated rows."""
-    weights, ones = solved.instance.weights, np.ones_like(solved.instance.weights)
-    return (weights, ones) if solved.instance.unit == 1 else (ones, weights)
-
-
 def refit(
-    solved: Solved, weights: Ints, rng: np.random.Generator, run: Run, starts: Floats | None = None
+    solved: Solved, counts: Ints, rng: np.random.Generator, run: Run, starts: Floats | None = None
 ) -> Refit:
-    """The central best placement under these weights. It knows nothing of the first fit but a fixed order.
+    """The central best placement under these counts. It knows nothing of the first fit but a fixed order.
 
-    `starts` are other refits. Polishing the best of them is quicker than annealing from nothing.
+    Its positions are NaN for the items that it does not place. `starts` are other refits. Polishing the best
+    of them is quicker than annealing from nothing.
     """
+    weights = solved.trials.importance * counts
     size, kept = solved.instance.num_items, weights > 0
     # Numbering the items at random keeps the engines from settling ties in favour of the first fit.
     item_of = np.arange(size) if solved.ordered else rng.permutation(size)
     net = Net.from_rows(size, item_of.argsort()[solved.instance.rows[kept]], weights[kept], solved.ordered)
     group, net = max(split(net), key=lambda part: len(part[0]))
-    items, best = item_of[group], Incumbent(net)
-    run = run.share()
-    run.seed = int(rng.integers(2**31))
-    if not is_quick_to_prove(solved):
-        anneal(best, run)
-    elif not best.proved:
-        if starts is not None:
-            polish(best, _best_of(starts[:, items], net, rng), run)
-        Search(warm_start=starts is None).solve(best, run)
+    items = item_of[group]
+    start = None if starts is None else _best_of(starts[:, items], net, rng)
+    best = least_violation(net, is_quick_to_prove(solved), rng, run, start)
     centre = central_point(net.rows, best.positions)
     positions = np.full(size, np.nan)
     positions[items] = to_unit_interval(best.positions if centre is None else centre)
-    return Refit(positions, best.proved)
+    return Refit(positions, items, best)
+
+
+def least_violation(
+    net: Net, prove: bool, rng: np.random.Generator, run: Run, start: Positions | None = None
+) -> Incumbent:
+    best, run = Incumbent(net), run.share()
+    run.seed = int(rng.integers(2**31))
+    if not prove:
+        anneal(best, run)
+    elif not best.proved:
+        if start is not None:
+            polish(best, start, run)
+        Search(warm_start=start is None).solve(best, run)
+    return best
 
 
 def _best_of(starts: Floats, net: Net, rng: np.random.Generator) -> Positions:
@@ -82,22 +96,16 @@ def _best_of(starts: Floats, net: Net, rng: np.random.Generator) -> Positions:
 
 
 def repeated(
-    task: Callable[[int, np.random.Generator, Run], Outcome], numbers: range, solved: Solved, run: Run
-) -> Iterator[Outcome]:
+    task: Callable[[int, np.random.Generator, Run], Outcome],
+    numbers: range,
+    solved: Solved,
+    run: Run,
+    on_done: Callable[[int], object] | None = None,
+) -> list[Outcome]:
     """The outcomes of the tasks that end in time. Each has a generator of its own, whatever the threads."""
-    from joblib import Parallel, delayed
 
-    def attempt(number: int) -> list[Outcome]:
-        single = run.share(threads=1)
-        with suppress(Stopped):
-            single.check()
-            outcome = task(number, np.random.default_rng([run.seed, number]), single)
-            single.check()
-            return [outcome]
-        return []
+    def seeded(number: int, one: Run) -> Outcome:
+        return task(number, np.random.default_rng([run.seed, number]), one)
 
     # Small fits spend their time in Python, where threads only hinder each other.
-    threads = run.threads if len(solved.net) > _ROWS_WORTH_THREADS else 1
-    in_time = takewhile(lambda _: run.remaining, numbers)
-    for done in Parallel(threads, require="sharedmem", return_as="generator")(map(delayed(attempt), in_time)):
-        yield from done
+    return list(map_in_time(seeded, numbers, run, len(solved.net) > _ROWS_WORTH_THREADS, on_done).values())

@@ -1,67 +1,24 @@
-"""Every analysis under one time limit, and the files that show them."""
+"""`report`: every analysis under one time limit."""
 
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
+from collections.abc import Callable, Hashable, Iterable
+from dataclasses import replace
 from typing import Any
 
-from matplotlib.figure import Figure
-
-from lloc_opt.analysis.diagnostics import Diagnosis, measure_fit
-from lloc_opt.analysis.optima import MAX_ORDERS, Ranges, find_ranges
-from lloc_opt.analysis.page import page
-from lloc_opt.analysis.plots import save, scale_figure
-from lloc_opt.analysis.resampling import Bootstrap, require_settings, resample
-from lloc_opt.analysis.solved import Observer, Solved
-from lloc_opt.api.solving import default_threads
-from lloc_opt.formats.output import whole_file, write_table
-from lloc_opt.formats.text import FilePath
+from lloc_opt.analysis.estimate import require_level
+from lloc_opt.analysis.grouped import GroupReport, report_on_groups
+from lloc_opt.analysis.observed import Observed, Observer
+from lloc_opt.analysis.probit import require_lapse
+from lloc_opt.analysis.resampling import require_replicates
+from lloc_opt.analysis.settings import Settings
+from lloc_opt.analysis.single import Report, report_on
+from lloc_opt.analysis.solved import BRIEF_SOLVE_SECONDS, Solved
+from lloc_opt.analysis.stimuli import Stimuli
 from lloc_opt.problem.orders import Order
-from lloc_opt.problem.result import Result, format_weight
+from lloc_opt.problem.result import format_weight
+from lloc_opt.runtime.errors import InputError
 from lloc_opt.runtime.run import Progress, Run
 
-# Each of the time that is left. The intervals matter most, so they come before the rest.
-_SHARE_FOR_THE_FIT, _SHARE_FOR_REPLICATES, _SHARE_FOR_RANGES = 0.3, 0.6, 0.4
-_COLUMNS = ("item", "position", "mean", "low", "high", "cell_low", "cell_high", "optima_low", "optima_high")
-
-
-@dataclass(frozen=True, eq=False)
-class Report:
-    result: Result
-    bootstrap: Bootstrap
-    ranges: Ranges
-    diagnosis: Diagnosis
-    interrupted: bool
-    _solved: Solved = field(repr=False)
-
-    @property
-    def notes(self) -> tuple[str, ...]:
-        return self.result.notes + self.diagnosis.notes + self.bootstrap.notes + self.ranges.notes
-
-    def figure(self) -> Figure:
-        """The scale with its intervals, for matplotlib to restyle or save."""
-        return scale_figure(self.result, self.bootstrap)
-
-    def write_plot(self, path: FilePath) -> None:
-        """PNG, PDF or SVG, by the end of the name."""
-        save(self.figure(), path)
-
-    def write_html(self, path: FilePath, title: str = "Scale report") -> None:
-        text = page(self._solved, self.bootstrap, self.ranges, self.diagnosis, self.notes, title)
-        with whole_file(path) as file:
-            file.write(text)
-
-    def write_csv(self, path: FilePath) -> None:
-        """A row for each item. What is not known is left empty, and so are ranges that are incomplete."""
-        overall = self.ranges.overall if self.ranges.all_placements else None
-        rows = []
-        for label, position in self.result.positions.items():
-            mean = self.bootstrap.mean[label] if len(self.bootstrap.replicates) else None
-            spans = (self.bootstrap.intervals, self.ranges.in_cell, overall)
-            numbers = [mean, *(end for span in spans for end in (span[label] if span else (None, None)))]
-            rows.append(
-                [label, position, *("" if x is None or x != x else round(x, 9) + 0.0 for x in numbers)]
-            )
-        write_table(path, _COLUMNS, rows)
+PROOF_SECONDS = 10.0
 
 
 def report(
@@ -70,37 +27,61 @@ def report(
     *,
     order: Order = None,
     observer: Observer = None,
+    by: Observer = None,
+    leave_out: Iterable[Hashable] = (),
+    stimuli: Any = None,
+    value_label: str | None = None,
+    scale_label: str | None = None,
+    lapse: float | None = None,
     replicates: int | None = None,
     level: float = 0.95,
     time_limit: float | None = 60,
+    proof_limit: float = PROOF_SECONDS,
     seed: int = 0,
     threads: int | None = None,
     on_status: Callable[[str], object] = lambda _: None,
-) -> Report:
-    """Solve once, then do what `bootstrap`, `ranges` and `diagnose` do. `on_status` is told what is going on.
+) -> Report | GroupReport:
+    """Do what `probit`, `diagnose` and `ranges` do; or, with `by`, compare the groups that this column names.
 
-    At the time limit, or at Ctrl-C, the report holds what is finished and its notes say what is not.
+    `stimuli` is a table, or a mapping, with the items' names or physical values. With them `order` may be
+    "value". Time that is left over goes to the proof, up to `proof_limit` seconds. At the time limit, or at
+    Ctrl-C, the report holds what is finished and its notes say what is not.
     """
-    require_settings(replicates, level)
+    require_level(level)
+    require_lapse(lapse)
+    require_replicates(replicates)
+    if not (isinstance(proof_limit, int | float) and proof_limit >= 0):
+        raise InputError(f"proof_limit must be a number of seconds, 0 or more, not {proof_limit!r}")
+    if replicates and by is not None:
+        raise InputError("a report on groups draws no replicates; leave out replicates or by")
     stage = "solving"
 
     def show(text: str) -> None:
         nonlocal stage
-        on_status(stage := text)
+        run.call_back(on_status, stage := text)
 
     def on_progress(now: Progress) -> None:
         standing = f"   best {format_weight(now.best)}   bound {format_weight(now.bound)}"
         on_status(stage + standing * (stage == "solving"))
 
-    with Run(time_limit, seed, on_progress, default_threads() if threads is None else threads) as run:
-        solved = Solved.of(data, weights, order, observer, run.share(_SHARE_FOR_THE_FIT * run.remaining))
-        run.standing = lambda: (solved.result.violated, solved.result.lower_bound)
-        show("resampling")
-        resampled = resample(
-            solved, replicates, level, run.share(_SHARE_FOR_REPLICATES * run.remaining), show
+    with Run(time_limit, seed, on_progress, threads) as run:
+        left_out = tuple(dict.fromkeys([leave_out] if isinstance(leave_out, str) else leave_out))
+        observed = Observed.of(data, weights, observer, by).without(left_out)
+        table = Stimuli() if stimuli is None else Stimuli.read(stimuli, observed.instance.labels)
+        table = replace(
+            table, value_label=value_label or table.value_label, scale_label=scale_label or table.scale_label
         )
-        show("listing optimal placements")
-        spans = find_ranges(solved, MAX_ORDERS, run.share(_SHARE_FOR_RANGES * run.remaining))
-        diagnosis = measure_fit(solved, run, show)
-        return Report(solved.result, resampled, spans, diagnosis, run.stopped_by == "interrupt", solved)
-    raise KeyboardInterrupt  # Only a handler that is not ours can end the block early.
+        settings = Settings(lapse, level, left_out, table)
+        solved = Solved.of(observed, _order_of(order, table), run, BRIEF_SOLVE_SECONDS)
+        run.standing = lambda: (solved.result.violated, solved.result.lower_bound)
+        if observed.groups:
+            return report_on_groups(solved, observed.groups, settings, run, show)
+        return report_on(solved, settings, replicates, proof_limit, run, show)
+
+
+def _order_of(order: Order, stimuli: Stimuli) -> Order:
+    if not (isinstance(order, str) and order == "value"):
+        return order
+    if len(set(stimuli.values.values())) < max(len(stimuli.values), 1):
+        raise InputError("order 'value' needs a stimulus table that gives each item a different value")
+    return sorted(stimuli.values, key=stimuli.values.__getitem__)

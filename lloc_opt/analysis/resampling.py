@@ -1,48 +1,61 @@
-"""Intervals and a mean scale from random halves of the data.
+"""Intervals for the least-violation placement, and a mean scale, from random halves of the data.
 
 Counting errors converges at the cube root of the sample size, where drawing with replacement is inconsistent.
 Each replicate here keeps every unit with probability one half (Hartigan's subsample values, 1969).
 """
 
 import math
-import warnings
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from lloc_opt.analysis.refit import Refit, answer_counts, is_quick_to_prove, refit, repeated
-from lloc_opt.analysis.solved import Observer, Solved
-from lloc_opt.api.solving import default_threads
-from lloc_opt.problem.arrays import Floats, Ints
+from lloc_opt.analysis.alignment import aligned, hull
+from lloc_opt.analysis.estimate import Estimate, require_level
+from lloc_opt.analysis.observed import Observed, Observer
+from lloc_opt.analysis.optima import MAX_ITEMS, spans_in_cell
+from lloc_opt.analysis.refit import is_quick_to_prove, refit, repeated
+from lloc_opt.analysis.solved import Solved, Spans
+from lloc_opt.problem.arrays import Floats
 from lloc_opt.problem.limits import require_at_most
 from lloc_opt.problem.orders import Order
-from lloc_opt.problem.result import Result, describe_stop
+from lloc_opt.problem.result import describe_stop
 from lloc_opt.runtime.errors import InputError
 from lloc_opt.runtime.run import Run
 
 _REPLICATES_PROVED, _REPLICATES_ANNEALED = 1000, 200
 _FROM_NOTHING = 40
+# Corners cost as much as the rest of a replicate, so only this many have them.
+_WITH_CORNERS = 100
+# A corner is the utmost that a half allows. Their central 86% give 95% coverage, with a third less width.
+_CORNER_POWER = 3
 _MAX_NUMBERS = 100_000_000
-_SHARE_FOR_THE_FIT = 0.3
 
 
 @dataclass(frozen=True, eq=False)
-class Bootstrap:
-    """`replicates` has a row for each, with the items in the order and units of `result.positions`.
+class Bootstrap(Estimate):
+    """Everything is in the order and the units of `result.positions`."""
 
-    An interval is NaN where too few replicates place the item to give one at this `level`.
-    """
-
-    result: Result
     mean: dict[Hashable, float] = field(repr=False)
-    intervals: dict[Hashable, tuple[float, float]] = field(repr=False)
-    level: float
-    unit: Literal["answer", "observer"]
-    replicates: Floats = field(repr=False)
     num_proved: int
-    notes: tuple[str, ...]
+
+    _NAME, _COLUMN = "Mean of replicates", "mean"
+
+    @property
+    def scale(self) -> dict[Hashable, float]:
+        return self.mean
+
+    def __str__(self) -> str:
+        return (
+            f"{len(self.replicates):,} fits to random halves of the {self.unit}s, {self.num_proved:,} proved."
+        )
+
+
+class _Replicate(NamedTuple):
+    centre: Floats
+    corners: Floats
+    proved: bool
 
 
 def bootstrap(
@@ -66,103 +79,84 @@ def bootstrap(
     >>> low < high
     True
     """
-    require_settings(replicates, level)
-    with Run(time_limit, seed, threads=default_threads() if threads is None else threads) as run:
-        solved = Solved.of(data, weights, order, observer, run.share(_SHARE_FOR_THE_FIT * run.remaining))
-        return resample(solved, replicates, level, run)
-    raise KeyboardInterrupt  # Only a handler that is not ours can end the block early.
+    require_replicates(replicates)
+    require_level(level)
+    with Run(time_limit, seed, threads=threads) as run:
+        solved = Solved.of(Observed.of(data, weights, observer), order, run)
+        ranges = spans_in_cell(solved, run.share(run.remaining / 3))
+        return resample(solved, ranges, replicates, level, run)
 
 
-def require_settings(replicates: int | None, level: float) -> None:
-    if replicates is not None and not (isinstance(replicates, int | np.integer) and replicates > 0):
-        raise InputError(f"replicates must be a whole number, 1 or more, not {replicates!r}")
-    if not (isinstance(level, float | np.floating) and 0 < level < 1):
-        raise InputError(f"the level must lie between 0 and 1, such as 0.95, not {level!r}")
+def require_replicates(count: int | None) -> None:
+    if count is not None and not (isinstance(count, int | np.integer) and count > 0):
+        raise InputError(f"replicates must be a whole number, 1 or more, not {count!r}")
 
 
 def resample(
-    solved: Solved, count: int | None, level: float, run: Run, show: Callable[[str], object] = lambda _: None
+    solved: Solved,
+    ranges: Spans | None,
+    count: int | None,
+    level: float,
+    run: Run,
+    show: Callable[[str], object] = lambda _: None,
 ) -> Bootstrap:
+    """An interval holds the item's range under all answers, and the ranges under most halves of them."""
     exact, size = is_quick_to_prove(solved), solved.instance.num_items
     count = count or min(_REPLICATES_PROVED if exact else _REPLICATES_ANNEALED, _MAX_NUMBERS // size)
     require_at_most(count * size, _MAX_NUMBERS, "replicates times items")
-    fits: list[Refit] = []
-    for fit in _replicates(solved, count, run):
-        fits.append(fit)
-        show(f"replicate {len(fits):,} of {count:,}")
-    scales = aligned(
-        np.array([fit.positions for fit in fits]).reshape(-1, size), solved.positions, solved.ordered
+    fits = _replicates(solved, count, run, lambda done: show(f"replicate {done:,} of {count:,}"))
+    scales, corners = (
+        aligned(np.concatenate([np.empty((0, size)), *rows]), solved.positions, solved.ordered)
+        for rows in ([fit.centre[None] for fit in fits], [fit.corners for fit in fits])
     )
-    intervals, placed = _intervals(scales, level), np.isfinite(scales).sum(axis=0)
+    of_centres, placed = _percentiles(scales, level), np.isfinite(scales).sum(axis=0)
+    own = np.array(list(ranges.values())) if ranges else np.column_stack([solved.positions] * 2)
+    intervals = np.where(
+        np.isnan(of_centres), np.nan, hull(of_centres, _percentiles(corners, level**_CORNER_POWER), own)
+    )
     mean = np.where(placed, np.nansum(scales, axis=0) / np.maximum(placed, 1), solved.positions)
-    notes = list(solved.notes)
+    notes = list(solved.observed.notes)
     if len(fits) < count:
         notes.append(
             f"Only {len(fits):,} of {count:,} replicates were fitted: {describe_stop(run.stopped_by)}."
         )
     if missing := int(np.isnan(intervals[:, 0]).sum()):
         notes.append(f"Items that too few replicates place to give a {100 * level:g}% interval: {missing:,}.")
+    if size > MAX_ITEMS:
+        notes.append(
+            f"Past {MAX_ITEMS} items, the interval of an item that few answers hold may be too narrow."
+        )
     return Bootstrap(
-        solved.result,
-        dict(zip(solved.instance.labels, mean.tolist(), strict=True)),
-        solved.pairs_by_label(intervals),
-        level,
-        "answer" if solved.observers is None else "observer",
-        scales,
-        sum(fit.proved for fit in fits),
-        tuple(notes),
+        result=solved.result,
+        intervals=solved.pairs_by_label(intervals),
+        level=level,
+        unit="answer" if solved.trials.observers is None else "observer",
+        replicates=scales,
+        notes=tuple(notes),
+        mean=dict(zip(solved.instance.labels, mean.tolist(), strict=True)),
+        num_proved=sum(fit.proved for fit in fits),
     )
 
 
-def _replicates(solved: Solved, count: int, run: Run) -> Iterator[Refit]:
-    draw, starts, complete = half_sampler(solved), None, []
+def _replicates(solved: Solved, count: int, run: Run, on_done: Callable[[int], object]) -> list[_Replicate]:
+    size, starts = solved.instance.num_items, None
 
-    def replicate(_: int, rng: np.random.Generator, one: Run) -> Refit:
-        return refit(solved, draw(rng), rng, one, starts)
+    def replicate(number: int, rng: np.random.Generator, one: Run) -> _Replicate:
+        fit = refit(solved, solved.trials.half(rng), rng, one, starts)
+        has_corners = number < _WITH_CORNERS and size <= MAX_ITEMS
+        corners = fit.corners(rng, one) if has_corners else np.empty((0, size))
+        return _Replicate(fit.positions, corners, fit.best.proved)
 
-    for fit in repeated(replicate, range(min(count, _FROM_NOTHING)), solved, run):
-        complete += [fit.positions] * bool(np.isfinite(fit.positions).all())
-        yield fit
+    first = repeated(replicate, range(min(count, _FROM_NOTHING)), solved, run, on_done)
+    complete = [fit.centre for fit in first if np.isfinite(fit.centre).all()]
     # With few starts to choose from, ties would be settled too much alike.
-    starts = np.array(complete) if len(complete) > _FROM_NOTHING // 2 else None
-    yield from repeated(replicate, range(_FROM_NOTHING, count), solved, run)
+    if len(complete) > _FROM_NOTHING // 2 and is_quick_to_prove(solved):
+        starts = np.array(complete)
+    later = range(_FROM_NOTHING, count)
+    return first + repeated(replicate, later, solved, run, lambda done: on_done(len(first) + done))
 
 
-def half_sampler(solved: Solved) -> Callable[[np.random.Generator], Ints]:
-    """A function that draws the weights of one replicate."""
-    counts, each = answer_counts(solved)
-    observers, are_single = solved.observers, counts.max() <= 1
-
-    def draw(rng: np.random.Generator) -> Ints:
-        if observers is None:
-            return each * (
-                counts * (rng.random(len(counts)) < 0.5) if are_single else rng.binomial(counts, 0.5)
-            )
-        while not (kept := rng.random(observers.max() + 1) < 0.5).any():
-            pass
-        return solved.instance.weights * kept[observers]
-
-    return draw
-
-
-def aligned(scales: Floats, reference: Floats, ordered: bool) -> Floats:
-    """Each row in the reference's units, which comparisons leave open.
-
-    In a fixed order the ends go to 0 and 1. In a free one any item may be an end, so a row is mirrored if it
-    runs against the reference, and gets its mean and standard deviation. A least-squares fit would instead
-    shrink the replicates that differ most.
-    """
-    with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # Unplaced items stay NaN.
-        if ordered:
-            return np.asarray((scales - scales[:, :1]) / (scales[:, -1:] - scales[:, :1]))
-        target = np.where(np.isnan(scales), np.nan, reference)
-        centred = scales - np.nanmean(scales, axis=1, keepdims=True)
-        direction = np.where(np.nansum(centred * target, axis=1, keepdims=True) < 0, -1, 1)
-        stretch = np.nanstd(target, axis=1, keepdims=True) / np.nanstd(scales, axis=1, keepdims=True)
-        return np.asarray(np.nanmean(target, axis=1, keepdims=True) + direction * stretch * centred)
-
-
-def _intervals(scales: Floats, level: float) -> Floats:
+def _percentiles(scales: Floats, level: float) -> Floats:
     """k replicates cut the line into k + 1 parts; whole parts are left out at each end."""
     intervals = np.full((scales.shape[1], 2), np.nan)
     for item, column in enumerate(scales.T):

@@ -1,66 +1,61 @@
 """The data and its placement, in the form that every analysis starts from."""
 
-import os
-import re
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, replace
-from fractions import Fraction
 from functools import cached_property
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 
-from lloc_opt.api.inputs import as_instance
+from lloc_opt.analysis.observed import Observed
+from lloc_opt.analysis.trials import Trials
 from lloc_opt.api.solving import solve_in
-from lloc_opt.formats.reading import Answers, read_answers
-from lloc_opt.formats.table import is_frame
-from lloc_opt.problem.arrays import Floats, Ints, Positions, as_positions
+from lloc_opt.problem.arrays import Floats, Positions, as_positions
 from lloc_opt.problem.evaluate import violated_weight
 from lloc_opt.problem.instance import Instance
-from lloc_opt.problem.limits import MAX_TOTAL_WEIGHT
 from lloc_opt.problem.net import Net
 from lloc_opt.problem.orders import Order
 from lloc_opt.problem.result import Result
-from lloc_opt.runtime.errors import InputError
 from lloc_opt.runtime.run import Run
 
-# The name of a column, "none", or a value for each row. None looks for a column with a usual name.
-Observer = str | Sequence[Hashable] | None
+Spans = dict[Hashable, tuple[float, float]]
 
-_OBSERVER_COLUMN = re.compile(
-    r"((obs|observer|participant|subj|subject|worker|rater)[ ._-]?(u?id)?|puid)", re.I
-)
-
-# With k observers, no interval from their subsets covers more often than 1 - 2 / 2**k.
-FEWEST_OBSERVERS = 6
+# A solve that is not proved uses all the time that it gets, and long before that its placement is settled.
+BRIEF_SOLVE_SECONDS = 2.0
+SHARE_FOR_THE_SOLVE = 0.3
 
 
 @dataclass(frozen=True, eq=False)
 class Solved:
-    """The items are numbered from left to right. Where known, each row has an observer and a line."""
+    """`instance` has the rows of `observed`, with the items numbered from left to right."""
 
-    instance: Instance
+    observed: Observed
     result: Result
-    observers: Ints | None = None
-    lines: Ints | None = None
-    notes: tuple[str, ...] = ()
 
     @classmethod
-    def of(cls, data: Any, weights: Iterable[Any] | None, order: Order, observer: Observer, run: Run) -> Self:
-        if isinstance(data, str | os.PathLike):
-            data = read_answers(data)
-        instance = as_instance(data.instance if isinstance(data, Answers) else data, weights)
-        observers, notes = _numbered(_observer_names(data, observer), instance)
-        lines = data.lines if isinstance(data, Answers) else None
-        result = solve_in(run, instance, "auto", order)
-        rank = {label: place for place, label in enumerate(result.positions)}
-        ranks = np.array([rank[label] for label in instance.labels])
-        instance = replace(instance, labels=tuple(rank), rows=ranks[instance.rows])
-        return cls(_in_whole_answers(instance), result, observers, lines, notes)
+    def of(cls, observed: Observed, order: Order, run: Run, most_seconds: float = np.inf) -> Self:
+        """Solve in a share of the time, which leaves the rest for the analysis."""
+        phase = run.share(min(SHARE_FOR_THE_SOLVE * run.remaining, most_seconds))
+        return cls(observed, solve_in(phase, observed.instance, "auto", order))
+
+    @cached_property
+    def instance(self) -> Instance:
+        given = self.observed.instance
+        rank = {label: place for place, label in enumerate(self.result.positions)}
+        ranks = np.array([rank[label] for label in given.labels])
+        return replace(given, labels=tuple(rank), rows=ranks[given.rows])
+
+    @property
+    def trials(self) -> Trials:
+        return self.observed.trials
 
     @property
     def ordered(self) -> bool:
         return self.result.order == "fixed"
+
+    @property
+    def order(self) -> Order:
+        return list(self.result.positions) if self.ordered else "free"
 
     @cached_property
     def net(self) -> Net:
@@ -79,42 +74,20 @@ class Solved:
     def net_violated(self) -> int:
         return violated_weight(self.net.rows, self.net.weights, self.exact_positions)
 
-    def pairs_by_label(self, pairs: Floats) -> dict[Hashable, tuple[float, float]]:
+    def rising(self, values: Mapping[Hashable, float]) -> Self:
+        """Mirrored, if the order is free and the placement runs against these values of the items."""
+        floats, exact = self.result.positions, self.result.exact_positions
+        if self.ordered or not values:
+            return self
+        if (self.positions - self.positions.mean()) @ [values[label] for label in floats] >= 0:
+            return self
+        length = max(exact.values())
+        result = replace(
+            self.result,
+            positions={label: (length - exact[label]) / (length or 1) for label in reversed(floats)},
+            exact_positions={label: length - exact[label] for label in reversed(exact)},
+        )
+        return replace(self, result=result)
+
+    def pairs_by_label(self, pairs: Floats) -> Spans:
         return dict(zip(self.instance.labels, map(tuple, pairs.tolist()), strict=True))
-
-
-def _in_whole_answers(instance: Instance) -> Instance:
-    """Whole weights with their common divisor put back, so that they count answers."""
-    if instance.unit.denominator > 1 or instance.total_weight > MAX_TOTAL_WEIGHT:
-        return instance
-    return replace(instance, weights=instance.weights * instance.unit.numerator, unit=Fraction(1))
-
-
-def _observer_names(data: Any, observer: Observer) -> Sequence[Hashable] | None:
-    if observer is not None and not isinstance(observer, str):
-        if not isinstance(observer, Iterable):
-            raise InputError(f"observer must be a column's name or a value for each row, not {observer!r}")
-        return list(observer)
-    header = data.header if isinstance(data, Answers) else list(data.columns) if is_frame(data) else []
-    usual = (name for name in map(str, header) if _OBSERVER_COLUMN.fullmatch(name))
-    column = next(usual, "none") if observer is None else observer
-    if column == "none":
-        return None
-    if not header:
-        raise InputError(f"these data have no column {column!r}; pass the observer of each row instead")
-    return (data if isinstance(data, Answers) else read_answers(data)).column(column)
-
-
-def _numbered(names: Sequence[Hashable] | None, instance: Instance) -> tuple[Ints | None, tuple[str, ...]]:
-    if names is None:
-        return None, ()
-    if len(names) != len(instance):
-        raise InputError(f"there are {len(instance):,} comparisons but {len(names):,} entries of observer")
-    numbers = {name: number for number, name in enumerate(dict.fromkeys(map(str, names)))}
-    if len(numbers) >= FEWEST_OBSERVERS:
-        return np.array([numbers[str(name)] for name in names]), ()
-    note = (
-        f"{len(numbers)} observers are too few to resample (it takes {FEWEST_OBSERVERS}), so answers were: "
-        "the intervals describe these observers, not others like them."
-    )
-    return None, (note,) * (len(numbers) > 1)

@@ -4,7 +4,7 @@ from collections.abc import Hashable, Iterable, Mapping
 from typing import Any
 
 from lloc_opt.api.inputs import as_instance
-from lloc_opt.problem.evaluate import integer_positions, violated_weight
+from lloc_opt.problem.evaluate import integer_positions, violated_rows
 from lloc_opt.problem.weights import Weight
 
 
@@ -15,5 +15,15 @@ def score(data: Any, positions: Mapping[Hashable, Any], weights: Iterable[Any] |
     1
     """
     instance = as_instance(data, weights)
-    violated = violated_weight(instance.rows, instance.weights, integer_positions(instance, positions))
-    return instance.weight_of(violated)
+    return instance.weigh(violated_rows(instance.rows, integer_positions(instance, positions)))
+
+
+def ties(data: Any, positions: Mapping[Hashable, Any], weights: Iterable[Any] | None = None) -> Weight:
+    """The part of `score` in which the two distances are equal, as many are on an evenly spaced scale.
+
+    >>> ties([("a", "c", "b"), ("b", "a", "c")], {"a": 0.1, "b": 0.2, "c": 0.3})
+    1
+    """
+    instance = as_instance(data, weights)
+    a, b, c, d = integer_positions(instance, positions)[instance.rows].T
+    return instance.weigh((abs(a - b) == abs(c - d)).astype(bool))

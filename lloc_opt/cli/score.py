@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Hashable
+from typing import NamedTuple
 
 import click
 
@@ -14,6 +15,12 @@ from lloc_opt.problem.instance import Instance
 from lloc_opt.problem.result import format_weight, plain_number
 from lloc_opt.problem.weights import Weight
 from lloc_opt.runtime.errors import InputError
+
+
+class _Score(NamedTuple):
+    violated: Weight
+    total_weight: Weight
+    ties: Weight
 
 
 @click.command()
@@ -32,20 +39,22 @@ def score(file: InputFile, positions: str, by: str | None, as_json: bool) -> Non
     notes = answers.instance.notes
     if as_json:
         fields = {
-            name: {"violated": plain_number(violated), "total_weight": plain_number(total)}
-            for name, (violated, total) in scores.items()
+            name: {field: plain_number(weight) for field, weight in found._asdict().items()}
+            for name, found in scores.items()
         }
         say(json.dumps({**({"by": by, "groups": fields} if by else fields[""]), "notes": notes}, indent=2))
         return
-    for name, (violated, total) in scores.items():
+    for name, (violated, total, ties) in scores.items():
         share = f" ({float(violated / total):.1%})" if total else ""
         prefix = f"{printable(name)}: " if by else ""
         say(f"{prefix}{format_weight(violated)} of {format_weight(total)} violated{share}.")
+        if ties:
+            say(f"{prefix}{format_weight(ties)} of those are ties, where the two distances are equal.")
     say_notes(notes)
 
 
-def _scores(groups: dict[Hashable, Instance], path: str) -> dict[Hashable, tuple[Weight, Weight]]:
-    """The violated and the total weight of each group. A single placement serves every group."""
+def _scores(groups: dict[Hashable, Instance], path: str) -> dict[Hashable, _Score]:
+    """A single placement serves every group."""
     placements, scores = read_placements(path), {}
     for name, instance in groups.items():
         try:
@@ -56,7 +65,9 @@ def _scores(groups: dict[Hashable, Instance], path: str) -> dict[Hashable, tuple
                 (placement,) = placements.values()
             if placement is None:
                 raise InputError(f"it holds no placement for group {name!r}")
-            scores[name] = lloc_opt.score(instance, placement), instance.total_weight
+            scores[name] = _Score(
+                lloc_opt.score(instance, placement), instance.total_weight, lloc_opt.ties(instance, placement)
+            )
         except InputError as error:
             raise InputError(f"{name_of(path)}: {error}") from None
     return scores

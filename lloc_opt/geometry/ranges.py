@@ -53,7 +53,18 @@ class PinnedCell:
         """Push the item to the left (`side` -1) or to the right (1)."""
         costs = np.zeros(len(self._lower), np.int64)
         costs[item] = -side
-        self._lp.set_costs(costs.astype(float))
+        point, duals, values = self._minimise(costs.astype(float))
+        bound = min(1.0, max(0.0, -side * self._safe_minimum(costs, duals)))
+        self._drop_loose_rows(values)
+        return Extreme(bound, point / _SPAN)
+
+    def corner(self, costs: Floats) -> Floats:
+        """The vertex at which these costs are least, as floats find it."""
+        return np.round(self._minimise(costs)[0] / _SPAN, 9)
+
+    def _minimise(self, costs: Floats) -> tuple[Floats, Floats, Floats]:
+        """The best vertex, the duals of the forms in the LP, and the values of all forms."""
+        self._lp.set_costs(costs)
         while True:
             point, duals = self._solve()
             values = form_values(self._forms, point)
@@ -61,9 +72,7 @@ class PinnedCell:
             shortfall[self._in_lp] = 0
             violated = np.flatnonzero(shortfall > _TOLERANCE)
             if not len(violated):
-                bound = min(1.0, max(0.0, -side * self._safe_minimum(costs, duals)))
-                self._drop_loose_rows(values)
-                return Extreme(bound, point / _SPAN)
+                return point, duals, values
             self._add(violated[np.argsort(-shortfall[violated])[: len(point)]])
 
     def _solve(self) -> tuple[Floats, Floats]:

@@ -16,13 +16,16 @@ class Tabular:
     def _columns(self) -> Columns:
         raise NotImplementedError
 
+    def _shown_columns(self) -> Columns:
+        return self._columns()
+
     def to_frame(self) -> Any:
         """The result as a pandas DataFrame."""
         columns = self._columns()
         return pandas().DataFrame(columns).set_index(next(iter(columns)))
 
     def _repr_html_(self) -> str:
-        columns = self._columns()
+        columns = self._shown_columns()
         size = len(next(iter(columns.values())))
         parts = [f"<p><b>{escape(line)}</b></p>" for line in str(self).splitlines()]
         if size:

@@ -1,6 +1,7 @@
 import pickle
 
 import numpy as np
+import pandas as pd
 import pytest
 from oracles import count_violated
 from sklearn.base import clone
@@ -60,3 +61,33 @@ def test_rows_that_are_no_indices_are_refused(rows):
 def test_more_than_one_dimension_is_refused():
     with pytest.raises(ValueError, match="n_components"):
         LineEmbedding(2).fit(TRIPLETS)
+
+
+def test_counts_and_sample_weights_multiply_without_overflow():
+    rows = [[0, 1, 2], [0, 2, 1], [1, 0, 2]]
+    fitted = LineEmbedding().fit(rows, [2**32, 1, 1], sample_weight=[2**32 + 1, 2**33, 1])
+    assert fitted.result_.violated == 8_589_934_592
+
+
+def test_a_tensor_of_counts_fits_like_its_rows():
+    tensor = np.zeros((7, 7, 7), int)
+    np.add.at(tensor, tuple(TRIPLETS.T), 1)
+    fitted = LineEmbedding().fit(tensor)
+    assert fitted.result_.violated == lloc_opt.solve(INSTANCE).violated
+    assert fitted.score(tensor) == pytest.approx(fitted.score(TRIPLETS))
+
+
+def test_the_probit_method_gives_the_probit_scale():
+    fitted = LineEmbedding(method="probit").fit(TRIPLETS)
+    expected = lloc_opt.probit(TRIPLETS).positions
+    assert fitted.embedding_[:, 0] == pytest.approx([expected[item] for item in range(7)], abs=1e-3)
+    assert fitted.probit_.d_prime > 5
+    with pytest.raises(lloc_opt.InputError, match="method"):
+        LineEmbedding(method="logit").fit(TRIPLETS)
+
+
+def test_transform_needs_no_rows_and_gives_frames_by_object():
+    embedding, frame = LineEmbedding().fit(TRIPLETS).transform(), pd.DataFrame(TRIPLETS)
+    estimator = clone(LineEmbedding().set_output(transform="pandas"))
+    for output in (estimator.fit_transform(frame), estimator.transform(), estimator.transform(frame)):
+        assert output.to_dict() == {"position": dict(enumerate(embedding[:, 0]))}

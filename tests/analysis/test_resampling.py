@@ -1,14 +1,18 @@
 from dataclasses import replace
 
+import joblib
 import numpy as np
 import pandas as pd
 import pytest
-from measure_coverage import Design, every_triplet, experiment, triads
+from measure_coverage import simulate
+from observers import Design, every_triplet, triads
 from oracles import count_violated, z3_optimum
 
 import lloc_opt
+from lloc_opt.analysis.alignment import aligned
+from lloc_opt.analysis.observed import Observed
 from lloc_opt.analysis.refit import refit
-from lloc_opt.analysis.resampling import aligned, bootstrap, half_sampler
+from lloc_opt.analysis.resampling import bootstrap
 from lloc_opt.analysis.solved import Solved
 from lloc_opt.runtime.run import Run
 
@@ -19,12 +23,12 @@ def width(found):
 
 @pytest.mark.parametrize("order", ["free", "natural"])
 def test_each_replicate_is_the_optimum_of_its_half(order):
-    solved = Solved.of(lloc_opt.generate("gauss", 6, 70, 0.3)[0], None, order, None, Run())
-    draw, rng = half_sampler(solved), np.random.default_rng(0)
+    solved = Solved.of(Observed(lloc_opt.generate("gauss", 6, 70, 0.3)[0]), order, Run())
+    draw, rng = solved.trials.half, np.random.default_rng(0)
     for starts in [None, np.sort(rng.random((3, 6)))] * 3:
         weights = draw(rng)
         fit, rows = refit(solved, weights, rng, Run(), starts), solved.instance.rows[weights > 0].tolist()
-        assert fit.proved
+        assert fit.best.proved
         assert 20 < len(rows) < 50
         optimum = z3_optimum(rows, order=range(6) if solved.ordered else None)
         # Opposing rows that cancel may tie, which costs nothing once the tie is broken.
@@ -42,10 +46,9 @@ def test_mirrored_and_rescaled_replicates_are_aligned():
     "design", [Design(triads(8, 2), 0.15), Design(every_triplet(6), 0.15, "free"), Design(triads(8), 0.02)]
 )
 def test_intervals_cover_the_true_scale_without_being_vacuous(design):
-    rng = np.random.default_rng(5)
-    covered, mean_width, *_ = np.mean([experiment(design, 79, rng) for _ in range(8)], axis=0)
-    assert covered >= 0.85
-    assert mean_width < 0.4
+    found = simulate(design, "bootstrap", 6, np.random.default_rng(5))
+    assert found.covered.mean() >= 0.9
+    assert found.width.mean() < 0.5
 
 
 def test_the_seed_alone_decides_the_replicates():
@@ -62,7 +65,8 @@ def test_counts_are_resampled_like_repeated_rows():
     instance = lloc_opt.generate("gauss", 6, 60, 0.3)[0]
     repeated = instance.select(np.tile(np.arange(60), 9))
     by_count, by_row, single = (
-        width(bootstrap(data, replicates=100)) for data in (instance.reweighted([9] * 60), repeated, instance)
+        width(bootstrap(data, replicates=100))
+        for data in (instance.repeated(np.full(60, 9)), repeated, instance)
     )
     assert by_count == pytest.approx(by_row, rel=0.4)
     assert by_count < single
@@ -73,8 +77,7 @@ def test_observers_are_kept_or_left_out_whole():
         lloc_opt.generate("gauss", 5, 120)[0].label_rows(), columns=["anchor", "near", "far"]
     )
     frame["Participant"] = np.arange(120) % 8
-    solved = Solved.of(frame, None, None, None, Run())
-    kept = half_sampler(solved)(np.random.default_rng(0)).reshape(15, 8)
+    kept = Observed.of(frame, None, None).trials.half(np.random.default_rng(0)).reshape(15, 8)
     assert (kept == kept[0]).all()
     assert 0 < kept[0].sum() < 8
     assert bootstrap(frame, replicates=1).unit == "observer"
@@ -82,6 +85,24 @@ def test_observers_are_kept_or_left_out_whole():
     few = bootstrap(frame, observer=np.arange(120) % 3, replicates=1)
     assert few.unit == "answer"
     assert "3 observers are too few" in few.notes[0]
+
+
+def test_a_trial_is_kept_or_held_out_whole():
+    instance = lloc_opt.generate("gauss", 6, 60)[0].repeated(np.repeat(np.arange(1, 21), 3))
+    trials = Observed(replace(instance, trials=np.repeat(np.arange(20)[::-1], 3))).trials
+    folds = [trials.fold(number, seed=1) for number in range(10)]
+    assert (sum(folds) == instance.counts).all()
+    for counts in (*folds, trials.half(np.random.default_rng(0))):
+        assert 0 < counts.sum() < instance.counts.sum()
+        assert not np.ptp(counts.reshape(20, 3), axis=1).any()
+
+
+def test_a_preference_for_processes_changes_nothing():
+    instance = lloc_opt.generate("gauss", 20, 2000)[0]
+    options = {"order": "natural", "replicates": 2, "threads": 2}
+    with joblib.parallel_config(prefer="processes"):
+        found = bootstrap(instance, **options)
+    assert (found.replicates == bootstrap(instance, **options).replicates).all()
 
 
 def test_no_interval_is_made_up():

@@ -1,0 +1,165 @@
+"""The report on one set of answers."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from lloc_opt.analysis import methods
+from lloc_opt.analysis.diagnostics import Diagnosis, diagnosis_of, refit_variants
+from lloc_opt.analysis.findings import Finding
+from lloc_opt.analysis.laws import Law, fit_laws
+from lloc_opt.analysis.optima import MAX_ORDERS, Optima, find_ranges
+from lloc_opt.analysis.page import render, scale_columns, worst_violations
+from lloc_opt.analysis.plots import Series, agreement_figure, scales_figure
+from lloc_opt.analysis.probit import Probit, fit_probit, model_of
+from lloc_opt.analysis.resampling import Bootstrap, resample
+from lloc_opt.analysis.settings import Publishable, Settings, Show
+from lloc_opt.analysis.solved import Solved
+from lloc_opt.api.solving import solve_in
+from lloc_opt.problem.display import Columns
+from lloc_opt.problem.result import Result
+from lloc_opt.runtime.run import Run
+
+# Each of the time that is left. What the verdicts need comes first.
+_SHARE_FOR_REFITS, _SHARE_FOR_THE_PROOF, _SHARE_BEFORE_REPLICATES = 0.7, 0.85, 0.4
+_SECONDS_FOR_RANGES = 5
+
+
+@dataclass(frozen=True, eq=False)
+class Report(Publishable):
+    """`scale` is the one to quote. `result` is the best that any line can do, and the rest describes it."""
+
+    scale: Probit
+    laws: dict[str, Law]
+    result: Result
+    ranges: Optima
+    diagnosis: Diagnosis
+    interrupted: bool
+    _solved: Solved = field(repr=False)
+    _settings: Settings = field(repr=False)
+    _resampled: Bootstrap | Callable[[], Bootstrap] = field(repr=False)
+
+    @cached_property
+    def bootstrap(self) -> Bootstrap:
+        """Intervals for `result`. Unless the report was given `replicates`, they are made on first use."""
+        return self._resampled() if callable(self._resampled) else self._resampled
+
+    @property
+    def verdicts(self) -> tuple[Finding, ...]:
+        return self.diagnosis.verdicts
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        parts = (self.result, self.scale, self.diagnosis, self._resampled, self.ranges)
+        return tuple(dict.fromkeys(note for part in parts for note in getattr(part, "notes", ())))
+
+    @property
+    def methods(self) -> str:
+        """A paragraph for a paper."""
+        return " ".join(self._methods())
+
+    def figure(self, ax: Axes | None = None) -> Figure:
+        """The scale with its intervals, drawn on `ax` or in a new matplotlib figure."""
+        lead = Series("Scale", self.scale.positions, self.scale.intervals, self.scale.level)
+        return scales_figure(lead, (), self._settings.stimuli, self.laws, ax)
+
+    @property
+    def summary(self) -> list[str]:
+        return list(map(str, [*self.verdicts, self.scale, *self.laws.values(), self.result]))
+
+    def _shown_columns(self) -> Columns:
+        return scale_columns(self.scale, self._settings.stimuli)
+
+    def _columns(self) -> Columns:
+        columns, resampled = self._shown_columns(), self.bootstrap._columns()
+        if not len(self.bootstrap.replicates):
+            resampled["mean"] = [np.nan] * len(self.result.positions)
+        rank = {label: place for place, label in enumerate(self.result.positions)}
+        for name, column in ({"position": ()} | resampled | self.ranges._columns()).items():
+            columns.setdefault(name, [column[rank[label]] for label in self.scale.positions])
+        return columns
+
+    def _methods(self) -> Iterator[str]:
+        solved, scale, held_out = self._solved, self.scale, self.diagnosis.held_out
+        yield f"A perceptual scale was estimated from {methods.describe_data(solved)}."
+        yield from methods.fitting_sentences(solved, self._settings, scale.unit == "observer")
+        lapse = f", and the lapse rate was {scale.lapse:.1%}" * (self._settings.lapse is None)
+        if np.isfinite(scale.d_prime_interval).all():
+            yield f"The whole scale spanned d' = {scale.d_prime:z.2f} (sigma = {scale.sigma:.3f}){lapse}."
+        yield from methods.law_sentences(self.laws)
+        if held_out:
+            yield (
+                f"In {solved.trials.num_folds}-fold cross-validation over {scale.unit}s, the scale predicted "
+                f"{1 - held_out.line:.1%} of held-out answers, and a two-dimensional fit "
+                f"{1 - held_out.plane:.1%}."
+            )
+        yield methods.optimum_sentence(solved)
+
+    def _page(self, title: str) -> str:
+        solved, scale = self._solved, self.scale
+        model = model_of(solved)
+        points = np.array([[scale.positions[label] * scale.d_prime] for label in solved.instance.labels])
+        return render(
+            "single.html",
+            title,
+            self,
+            solved,
+            self._settings,
+            columns=self._shown_columns(),
+            violations=worst_violations(solved, self.diagnosis.violated_rows),
+            agreement=agreement_figure(model.slacks(points), model.weights, scale.lapse),
+        )
+
+
+def report_on(
+    solved: Solved, settings: Settings, replicates: int | None, proof_limit: float, run: Run, show: Show
+) -> Report:
+    show("fitting the scale")
+    scale = fit_probit(solved := solved.rising(settings.stimuli.values), settings.lapse, settings.level, run)
+    share = _SHARE_BEFORE_REPLICATES if replicates else 1
+    refits = refit_variants(
+        solved, settings.lapse, run.share(share * _SHARE_FOR_REFITS * run.remaining), show
+    )
+    if solved.result.stopped_by == "time_limit":
+        show("solving")
+        seconds = min(share * _SHARE_FOR_THE_PROOF * run.remaining, proof_limit)
+        if (again := _solved_again(solved, run.share(seconds))) is not solved:
+            solved = again.rising(settings.stimuli.values)
+            refitted = fit_probit(solved, settings.lapse, settings.level, run)
+            scale = refitted if len(refitted.replicates) >= len(scale.replicates) else scale
+    show("listing optimal placements")
+    optima = find_ranges(solved, MAX_ORDERS, run.share(min(share * run.remaining, _SECONDS_FOR_RANGES)))
+    resampler = partial(resample, solved, optima.overall or optima.in_cell, replicates, settings.level)
+    later = partial(_in_new_run, resampler, run.remaining, run.seed, run.threads)
+    resampled = resampler(run, show) if replicates else later
+    settings = replace(settings, stimuli=settings.stimuli.completed(list(scale.positions)))
+    stimuli = settings.stimuli
+    return Report(
+        scale=replace(scale, result=solved.result),
+        laws=fit_laws(scale, stimuli.values) if stimuli.values and stimuli.are_physical else {},
+        result=solved.result,
+        ranges=optima,
+        diagnosis=diagnosis_of(solved, refits),
+        interrupted=run.stopped_by == "interrupt",
+        _solved=solved,
+        _settings=settings,
+        _resampled=resampled,
+    )
+
+
+def _solved_again(solved: Solved, run: Run) -> Solved:
+    """With the time that the other steps have left over. The better placement is kept, and its own bound."""
+    if not run.remaining:
+        return solved
+    result = solve_in(run, solved.observed.instance, "auto", solved.order)
+    is_better = (result.violated, -result.lower_bound) < (solved.result.violated, -solved.result.lower_bound)
+    return replace(solved, result=result) if is_better else solved
+
+
+def _in_new_run(resampler: Callable[[Run], Bootstrap], seconds: float, seed: int, threads: int) -> Bootstrap:
+    with Run(seconds, seed, threads=threads) as run:
+        return resampler(run)

@@ -1,0 +1,156 @@
+"""Simulated observers, and probit MLDS as a reference that shares no code with the package.
+
+Each experiment has a scale of its own, a power function with an exponent from 1/2 to 2 unless the design
+fixes it. Gaussian noise is added to the difference of the two distances, as probit MLDS assumes.
+"""
+
+from dataclasses import replace
+from itertools import combinations
+from typing import NamedTuple
+
+import numpy as np
+from scipy.optimize import minimize
+from scipy.special import log_ndtr
+
+from lloc_opt.problem.arrays import Floats, Ints
+from lloc_opt.problem.instance import Instance
+
+
+class Design(NamedTuple):
+    """With `ranked`, that many questions in a row are one trial, and share the noise of their distances."""
+
+    questions: Ints
+    noise: float
+    order: str = "natural"
+    lapses: float = 0.0
+    observers: int = 1
+    scale: tuple[float, ...] | None = None
+    weighted: bool = False
+    ranked: int = 1
+
+    @property
+    def size(self) -> int:
+        return int(self.questions.max()) + 1
+
+
+def triads(size: int, repeats: int = 1) -> Ints:
+    return np.array([(b, a, b, c) for a, b, c in combinations(range(size), 3)] * repeats)
+
+
+def every_triplet(size: int) -> Ints:
+    return np.array([(a, b, a, c) for a in range(size) for b, c in combinations(set(range(size)) - {a}, 2)])
+
+
+def some_triplets(size: int, count: int) -> Ints:
+    return np.random.default_rng(0).permutation(every_triplet(size))[:count]
+
+
+def rankings(size: int, shown: int, count: int) -> Ints:
+    trials = np.random.default_rng(0).permuted(np.tile(np.arange(size), (count, 1)), axis=1)[:, : 1 + shown]
+    return np.array([(a, b, a, c) for a, *others in trials.tolist() for b, c in combinations(others, 2)])
+
+
+def with_rare_item(questions: Ints, item: int, kept: list[tuple[int, int, int, int]]) -> Ints:
+    return np.concatenate([questions[(questions != item).all(axis=1)], kept])
+
+
+PLATEAUS = (0, 0, 0, 0.1, 0.3, 0.5, 0.7, 0.9, 1, 1)
+
+USUAL = {
+    "165 triads, 11 stimuli": Design(triads(11), 0.15),
+    "165 triads, little noise": Design(triads(11), 0.03),
+    "165 triads, no noise": Design(triads(11), 0.0),
+    "1,200 triads, 10 stimuli": Design(triads(10, 10), 0.15),
+    "420 quadruples, 10 stimuli": Design(np.array(list(combinations(range(10), 4)) * 2), 0.15),
+    "360 triads with lapses": Design(triads(10, 3), 0.07, lapses=0.1),
+    "360 triplets, free order": Design(every_triplet(10), 0.15, "free"),
+    "120 triplets, free order": Design(some_triplets(10, 120), 0.08, "free"),
+    "800 triplets, 16 items, free order": Design(some_triplets(16, 800), 0.15, "free"),
+    "6 observers, 120 triads each": Design(triads(10), 0.15, observers=6),
+    "15 observers, 120 triads each": Design(triads(10), 0.15, observers=15),
+}
+AWKWARD = {
+    "plateaus": Design(triads(10, 2), 0.12, scale=PLATEAUS),
+    "plateaus, free order": Design(every_triplet(10), 0.12, "free", scale=PLATEAUS),
+    "an item in two easy questions": Design(
+        with_rare_item(triads(10, 2), 4, [(3, 0, 3, 9), (4, 3, 4, 9), (4, 0, 4, 5)]), 0.1
+    ),
+    "an item in two questions, free order": Design(
+        with_rare_item(every_triplet(10), 4, [(0, 4, 0, 9), (9, 4, 9, 0)]), 0.1, "free"
+    ),
+    "a gap that no hard question crosses": Design(
+        triads(8, 3), 0.04, scale=(0, 0.05, 0.12, 0.2, 0.8, 0.85, 0.93, 1)
+    ),
+    "165 triads, much noise": Design(triads(11), 0.4),
+    "an even scale with little noise": Design(triads(7, 2), 0.05, scale=tuple(np.linspace(0, 1, 7))),
+    "lapses, free order": Design(every_triplet(10), 0.08, "free", lapses=0.2),
+    "weights of 1000 / reaction time": Design(triads(10, 2), 0.15, weighted=True),
+    "40 rankings of 6, free order": Design(rankings(10, 6, 40), 0.15, "free", ranked=15),
+}
+GROWING = {f"{84 * repeats:,} triads, 9 stimuli": Design(triads(9, repeats), 0.15) for repeats in (1, 4, 32)}
+
+
+def experiment(design: Design, rng: np.random.Generator) -> tuple[Floats, Instance, Ints]:
+    """The true scale, the answers, and the observer of each row."""
+    truth = np.array(design.scale or np.linspace(0, 1, design.size) ** (2 ** rng.uniform(-1, 1)), float)
+    rows = np.concatenate([_answered(design, truth, rng) for _ in range(design.observers)])
+    weights = np.round(1000 / rng.lognormal(7, 0.7, len(rows)), 4) if design.weighted else None
+    instance = Instance.from_indices(range(design.size), rows, weights)
+    if design.ranked > 1:
+        instance = replace(instance, trials=np.arange(len(rows)) // design.ranked)
+    return truth, instance, np.arange(len(rows)) // len(design.questions)
+
+
+def _answered(design: Design, scale: Floats, rng: np.random.Generator) -> Ints:
+    """One observer's rows. In a group, each has a personal deviation from the group's scale."""
+    if design.observers > 1:
+        scale = scale + 0.05 * rng.normal() * np.sin(np.pi * scale)
+    questions, trial = design.questions, np.arange(len(design.questions)) // design.ranked
+    a, b, c, d = scale[questions].T
+    errors = rng.normal(0, design.noise / np.sqrt(2), (len(questions), design.size))
+    noise = errors[trial, questions[:, 3]] - errors[trial, questions[:, 1]]
+    first_closer = abs(c - d) - abs(a - b) + noise > 0
+    first_closer ^= rng.random(len(a)) < design.lapses / 2
+    return np.where(first_closer[:, None], questions, questions[:, [2, 3, 0, 1]])
+
+
+def answers_about(points: Floats, count: int, noise: float, rng: np.random.Generator) -> Ints:
+    """Random triplets about points of any dimension, with one lapse in twenty answers."""
+    rows = rng.permuted(np.tile(np.arange(len(points)), (count, 1)), axis=1)[:, :3]
+    first, second = (np.linalg.norm(points[rows[:, 0]] - points[rows[:, k]], axis=1) for k in (1, 2))
+    first_closer = (second - first + rng.normal(0, noise, count) > 0) ^ (rng.random(count) < 0.025)
+    return np.where(first_closer[:, None], rows, rows[:, [0, 2, 1]])
+
+
+def shape(name: str, size: int) -> Floats:
+    """Points that are about 1 across."""
+    if name == "circle":
+        angles = 2 * np.pi * np.arange(size) / size
+        return np.column_stack([np.cos(angles), np.sin(angles)]) / 2
+    if name == "grid":
+        side = round(size**0.5)
+        return np.indices((side, side)).reshape(2, -1).T / (side - 1) / np.sqrt(2)
+    return np.linspace(0, 1, size)[:, None] ** 0.7
+
+
+def probit_mlds(rows: Ints, size: int) -> tuple[Floats, Floats]:
+    """Maximum likelihood difference scaling, a probit regression in the order of the indices.
+
+    Returns the scale in d', and the width of the usual 95% interval of each item on the scale from 0 to 1.
+    """
+    distinct, counts = np.unique(np.sort(rows.reshape(-1, 2, 2)).reshape(-1, 4), axis=0, return_counts=True)
+    terms = np.eye(size)[distinct]
+    design = (terms[:, 3] - terms[:, 2] - terms[:, 1] + terms[:, 0])[:, 1:]
+
+    def loss(scale: Floats) -> tuple[float, Floats]:
+        z = design @ scale
+        return -counts @ log_ndtr(z), -(counts * np.exp(-(z**2) / 2 - log_ndtr(z))) @ design / np.sqrt(
+            2 * np.pi
+        )
+
+    scale = np.append(0, minimize(loss, np.linspace(0, 1, size)[1:], jac=True).x)
+    z = design @ scale[1:]
+    information = counts * np.exp(-(z**2) - log_ndtr(z) - log_ndtr(-z)) / (2 * np.pi)
+    slopes = (np.eye(size) - np.outer(scale / scale[-1], np.eye(size)[-1]))[:, 1:] / scale[-1]
+    covariance = slopes @ np.linalg.pinv(design.T @ (information[:, None] * design)) @ slopes.T
+    return scale, 2 * 1.96 * np.sqrt(abs(covariance.diagonal()))
