@@ -2,19 +2,19 @@
 
 import os
 from collections.abc import Iterable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from lloc_opt.arc_set.graph import Graph
-from lloc_opt.arc_set.inputs import as_graph
-from lloc_opt.formats.graphs import read_graph
 from lloc_opt.formats.headers import known_layout
 from lloc_opt.formats.reading import read, read_answers
 from lloc_opt.formats.responses import from_counts, from_responses, tensor_entries
 from lloc_opt.formats.table import is_frame
 from lloc_opt.problem.instance import Instance
 from lloc_opt.runtime.errors import InputError
+
+if TYPE_CHECKING:
+    from lloc_opt.arc_set.graph import Graph
 
 
 def as_instance(data: Any, weights: Iterable[Any] | None = None) -> Instance:
@@ -36,8 +36,11 @@ def as_instance(data: Any, weights: Iterable[Any] | None = None) -> Instance:
     return instance if weights is None else instance.reweighted(weights)
 
 
-def graph_from(data: Any, layout: Any = None) -> Graph:
+def graph_from(data: Any, layout: Any = None) -> "Graph":
     """As `as_graph`, and also from a path, a table of ranks, or a DataFrame of arcs under a known header."""
+    from lloc_opt.arc_set.inputs import as_graph  # Only here, as comparisons need neither.
+    from lloc_opt.formats.graphs import read_graph
+
     is_arcs = is_frame(data) and layout is None and known_layout(list(map(str, data.columns)), is_graph=True)
     is_matrix = is_arcs and set(getattr(data, "index", ())) == set(data.columns)
     if isinstance(data, str | os.PathLike) or layout == "ranks" or (is_arcs and not is_matrix):

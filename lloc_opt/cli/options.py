@@ -4,15 +4,18 @@ import csv
 import functools
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from lloc_opt.arc_set.graph import Graph
+import lloc_opt
 from lloc_opt.formats.cells import cleaned
-from lloc_opt.formats.graphs import LAYOUTS, read_graph
+from lloc_opt.formats.layout import LAYOUTS
 from lloc_opt.formats.reading import Answers, read_answers
 from lloc_opt.problem.instance import Instance
+
+if TYPE_CHECKING:
+    from lloc_opt.arc_set.graph import Graph
 
 time_limit_option = click.option(
     "--time-limit",
@@ -133,8 +136,8 @@ class InputFile:
     def read_answers(self) -> Answers:
         return read_answers(self.path, **self.options)
 
-    def read_graph(self, layout: str | None, known_as: Collection[str] = ()) -> Graph:
-        return read_graph(self.path, layout, known_as=known_as, **self.options)
+    def read_graph(self, layout: str | None, known_as: Collection[str] = ()) -> "Graph":
+        return lloc_opt.read_graph(self.path, layout, known_as=known_as, **self.options)
 
 
 def file_options(command: Callable[..., None]) -> Callable[..., None]:

@@ -1,6 +1,5 @@
 """From the bytes of a file to its grids. The contents, not the file's name, tell its kind."""
 
-import gzip
 import io
 import zipfile
 from collections.abc import Iterable, Iterator
@@ -55,6 +54,8 @@ def grids_of(data: bytes, name: str, sheet: str | None = None, encoding: str | N
 def unpacked(data: bytes, name: str, sheet: str | None = None) -> tuple[bytes, str, str | None]:
     """The file inside a gzip or a zip, with its name and `sheet` if that is still to be used."""
     if data.startswith(_GZIP):
+        import gzip
+
         with _damage_refused(name, "gzip file"), gzip.open(io.BytesIO(data)) as file:
             stated = int.from_bytes(data[-4:], "little")
             return contents(file, name, stated, "it is cut short, or the unpacked data"), name, sheet

@@ -13,15 +13,13 @@ from lloc_opt.formats.file_table import FileTable
 from lloc_opt.formats.frame_table import FrameTable
 from lloc_opt.formats.grids import COMMENT_MARKS, Grid, Row
 from lloc_opt.formats.headers import is_header
-from lloc_opt.formats.layout import Layout
+from lloc_opt.formats.layout import LAYOUTS, Layout
 from lloc_opt.formats.matrices import has_names, is_size, read_matrix
 from lloc_opt.formats.rank_tables import read_rank_table
 from lloc_opt.formats.rankings import looks_like_rankings, read_ranking_lines
 from lloc_opt.formats.sources import is_path, read_grids, table_in, under_header
 from lloc_opt.formats.table import Table
 from lloc_opt.runtime.errors import InputError
-
-LAYOUTS = ("edges", "lolib", "matrix", "rankings", "ranks")
 
 
 def read_graph(

@@ -8,6 +8,7 @@ from lloc_opt.formats.cells import code_key, name_key
 from lloc_opt.runtime.errors import InputError
 
 CODES_ADVICE = "say what the answers mean with --first-closer CODE --second-closer CODE"
+LAYOUTS = ("edges", "lolib", "matrix", "rankings", "ranks")  # Of a graph.
 QUESTIONS = ("answer", "winner", "odd", "central", "chosen", "ranked")
 AMOUNTS = ("weight", "count", "against", "out_of")
 

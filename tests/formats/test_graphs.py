@@ -5,7 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from lloc_opt import InputError
-from lloc_opt.formats.graphs import LAYOUTS, read_graph
+from lloc_opt.formats.graphs import read_graph
+from lloc_opt.formats.layout import LAYOUTS
 
 NAMED = {("a", "b"): 3, ("b", "c"): 2, ("c", "a"): 1}
 NUMBERED = {(0, 1): 3, (1, 2): 2, (2, 0): 1}
