@@ -95,4 +95,4 @@ class _Attempt:
         self.ordering.solve(run, max_nodes=0)
 
     def solve(self, run: Run, tolerance: int) -> None:
-        self.ordering.solve(run, record=self._record)
+        self.ordering.solve(run, record=self._record, tolerance=tolerance)

@@ -51,6 +51,9 @@ class Placing:
                 anneal(best, run)
 
     def solve(self, run: Run, tolerance: int) -> None:
+        if tolerance and (total := self.violated):
+            for best in self.incumbents:
+                best.tolerance = tolerance * best.violated // total
         solve_groups(self._solver, self.incumbents, run)
 
     @property

@@ -29,6 +29,7 @@ _SUMMARIES = {
     "generate": "Write a random instance.",
     "export": "Write the problem as a model file for another solver.",
     "study": "Run the experiments on how well triplets pin points down.",
+    "compile": "Compile every routine now, for an image or a cluster.",
 }
 
 

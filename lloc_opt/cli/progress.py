@@ -3,37 +3,68 @@
 import sys
 import time
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from typing import Any
 
+import click
+
 from lloc_opt.problem.result import format_weight
-from lloc_opt.runtime.run import Progress
+from lloc_opt.runtime.run import Progress, available_cores
+
+# The jobs of cli/warming.py that a command nearly always needs, and reaches late. The longest comes first.
+_NEEDED_BY = {"solve": ["packing", "centre"], "report": ["packing", "centre", "known order"]}
 
 
-def _compile_notice() -> AbstractContextManager[None]:
-    """Says once that kernels are being compiled."""
+@contextmanager
+def _watching_the_compiler() -> Iterator[None]:
+    """If a kernel has to be compiled, say so once, and have the other cores compile those that come next."""
     from numba.core import event  # Here, so that --help does not wait for numba.
 
-    class Notice(event.Listener):
-        shown = False
+    from lloc_opt.runtime import jit
 
+    context, told = click.get_current_context(), []
+
+    def tell() -> None:
+        if jit.cache_failure:
+            text = f"Compiling on every run, as the code cannot be kept ({jit.cache_failure}). "
+            text += "Set NUMBA_CACHE_DIR to a folder with room for it."
+        else:
+            text = "Compiling what this run needs, for later runs too. 'lloc compile' does all at once."
+        if text not in told:
+            told.append(text)
+            # Not through click: a live line replaces sys.stderr, so as to stay below what is printed.
+            with suppress(OSError):
+                print(text, file=sys.stderr, flush=True)
+
+    class Watcher(event.Listener):
         def on_start(self, _: Any) -> None:
-            if not self.shown:
-                self.shown = True
-                # Not through click: a live line replaces sys.stderr, so as to stay below what is printed.
-                print("Compiling. This happens once and takes some seconds.", file=sys.stderr, flush=True)
+            is_first = not told
+            tell()
+            if is_first and not jit.cache_failure and jit.CAN_TAKE_TURNS:
+                _compile_ahead(context, stack)
 
         def on_end(self, _: Any) -> None:
             pass
 
-    return event.install_listener("numba:compile", Notice())
+    with ExitStack() as stack, event.install_listener("numba:compile", Watcher()):
+        yield
+    if told:
+        tell()
+
+
+def _compile_ahead(context: click.Context, stack: ExitStack) -> None:
+    from lloc_opt.cli.warming import compiling_ahead
+
+    cores = context.params.get("threads") or available_cores()
+    if cores > 1 and context.params.get("engine", "auto") in ("auto", "search"):
+        stack.enter_context(compiling_ahead(_NEEDED_BY.get(context.command.name or "", [])))
 
 
 @contextmanager
 def live_status(quiet_seconds: float = 0.5) -> Iterator[Callable[[str], None]]:
     """A function that keeps one line up to date, on a terminal and after `quiet_seconds`."""
     with ExitStack() as stack:
-        stack.enter_context(_compile_notice())
+        stack.enter_context(_watching_the_compiler())
         quiet_until = time.monotonic() + quiet_seconds
         status: Any = None
 

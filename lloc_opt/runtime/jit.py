@@ -1,29 +1,31 @@
-"""Compile hot loops with numba."""
+"""Compile hot loops with numba, off the clock and at most once among all processes."""
 
+import gc
 import inspect
+import sys
+import time
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.core import event
-from numba.extending import is_jitted
+from numba.core import event, types
+from numba.core.registry import CPUDispatcher
 
 from lloc_opt.runtime import clock
 
 Function = TypeVar("Function", bound=Callable[..., object])
 
+CAN_TAKE_TURNS = sys.platform != "win32"
 
-class _ClockStopper(event.Listener):
-    def on_start(self, _: event.Event) -> None:
-        clock.pause()
+_OPTIONS = {"nopython": True, "nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+_LONGEST_WAIT_SECONDS = 60
+_POLL_SECONDS = 0.01
 
-    def on_end(self, _: event.Event) -> None:
-        clock.resume()
-
-
-event.register("numba:compile", _ClockStopper())
+# Why machine code cannot be kept for later runs, if it cannot.
+cache_failure: str | None = None
 
 
 def kernel(function: Function) -> Function:
@@ -31,19 +33,99 @@ def kernel(function: Function) -> Function:
 
     To call a kernel of another file, import it by name.
     """
-    function.__qualname__ += _imported_kernels_digest(function)
+    global cache_failure
+    if getattr(numba.config, "DISABLE_JIT", False):
+        return function
+    function.__qualname__ += f"_{_digest_of_sources(function):08x}"
+    compiled = Kernel(function)
     try:
-        return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
+        compiled.enable_caching()
     except RuntimeError:
-        return cast(Function, numba.njit(nogil=True, error_model="numpy")(function))
+        cache_failure = "no cache folder is writable"
+    return cast(Function, compiled)
 
 
-def _imported_kernels_digest(function: Any) -> str:
-    """numba keys its cache on a kernel's name and its own file, so the name has to carry the other files."""
-    digest = 0
+class Kernel(CPUDispatcher):
+    """Python calls this. Other kernels call `inner`, which is far quicker to compile without a way in."""
+
+    def __init__(self, function: Callable[..., object]) -> None:
+        self.inner = _Inner(function, targetoptions=_OPTIONS | {"no_cpython_wrapper": True})
+        super().__init__(function, targetoptions=dict(_OPTIONS))
+
+    @property
+    def _numba_type_(self) -> Any:
+        return types.Dispatcher(self.inner)
+
+    def compile(self, sig: Any) -> Any:
+        global cache_failure
+        folder = self.stats.cache_path
+        with _turn(Path(folder, f"{self.py_func.__module__}.{self.__name__}.lock") if folder else None):
+            try:
+                return super().compile(sig)
+            except OSError as error:
+                # Such as a full disk. numba saves last, so it has the code and does not compile it again.
+                cache_failure = f"{folder}: {error.strerror}"
+                self._cache.disable()
+                return super().compile(sig)
+
+
+class _Inner(CPUDispatcher):
+    def get_call_template(self, args: Any, kws: Any) -> Any:
+        """numba would compile once more for each constant that is passed."""
+        return super().get_call_template(tuple(map(types.unliteral, args)), kws)
+
+
+class _WhileCompiling(event.Listener):
+    """Stops the clock, and the garbage collector, which would take a tenth of the time."""
+
+    def on_start(self, started: Any) -> None:
+        if isinstance(started.data["dispatcher"], Kernel):
+            clock.pause()
+            self._was_collecting = gc.isenabled()
+            gc.disable()
+
+    def on_end(self, ended: Any) -> None:
+        if isinstance(ended.data["dispatcher"], Kernel):
+            if self._was_collecting:
+                gc.enable()
+            clock.resume()
+
+
+event.register("numba:compile", _WhileCompiling())
+
+
+@contextmanager
+def _turn(lock: Path | None) -> Iterator[None]:
+    """Wait for any process that is compiling the same kernel, as its result will be in the cache."""
+    with ExitStack() as stack:
+        if lock and CAN_TAKE_TURNS:
+            with suppress(OSError):
+                _acquire(stack.enter_context(lock.open("a")), stack)
+        yield
+
+
+def _acquire(file: Any, stack: ExitStack) -> None:
+    import fcntl
+
+    with ExitStack() as pause:
+        for attempt in range(round(_LONGEST_WAIT_SECONDS / _POLL_SECONDS)):
+            with suppress(BlockingIOError):
+                fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                stack.callback(fcntl.flock, file, fcntl.LOCK_UN)  # A fork may keep the file open.
+                return
+            if not attempt:
+                clock.pause()
+                pause.callback(clock.resume)
+            time.sleep(_POLL_SECONDS)
+
+
+def _digest_of_sources(function: Any) -> int:
+    """The name of a kernel is the name of its cached code, so it has to change with all that went into that.
+
+    numba does not notice a change in another file, and a save that is cut short can revive outdated code.
+    """
+    digest = zlib.crc32(Path(inspect.getfile(function)).read_bytes() + numba.__version__.encode())
     for value in function.__globals__.values():
-        if callable(value) and is_jitted(value) and value.__module__ != function.__module__:
-            imported = cast(Any, value).py_func
-            source = Path(inspect.getfile(imported)).read_bytes()
-            digest = zlib.crc32(source + imported.__qualname__.encode(), digest)
-    return f"_{digest:08x}" if digest else ""
+        if isinstance(value, Kernel) and value.__module__ != function.__module__:
+            digest = zlib.crc32(value.py_func.__qualname__.encode(), digest)
+    return digest

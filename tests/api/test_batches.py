@@ -3,7 +3,7 @@ import pytest
 from lloc_opt import InputError, generate, solve
 from lloc_opt.api.batches import solve_each
 from lloc_opt.engines.cells import Cells
-from lloc_opt.runtime.run import Run, Stopped
+from lloc_opt.runtime.run import Run
 
 INSTANCES = {seed: generate("flip", 4, noise=0.3, seed=seed)[0] for seed in range(6)}
 
@@ -16,15 +16,16 @@ def test_each_result_is_that_of_a_solve_alone():
         assert (results[name].violated, results[name].positions) == (alone.violated, alone.positions)
 
 
-def test_time_left_over_goes_to_the_instances_that_ran_out():
+def test_time_left_over_goes_to_the_instances_that_ran_out(monkeypatch):
     shares = []
 
     class OutOfTimeAtFirst(Cells):
-        def solve(self, best, run):
+        def steps(self, best, run):
             shares.append(run.remaining)
             if len(shares) == 1:
-                raise Stopped
-            super().solve(best, run)
+                monkeypatch.setattr(run, "_deadline", 0)
+                run.check()
+            yield from super().steps(best, run)
 
     results = solve_each(INSTANCES, OutOfTimeAtFirst(), None, Run(600))
     assert {result.status for result in results.values()} == {"optimal"}
@@ -38,10 +39,10 @@ def test_many_instances_share_the_limit_and_no_grace_is_added_for_each(monkeypat
         now[0] += seconds
 
     class Slow(Cells):
-        def solve(self, best, run):
+        def steps(self, best, run):
             tick(0.01)
             run.check()
-            super().solve(best, run)
+            yield from super().steps(best, run)
 
     monkeypatch.setattr("lloc_opt.runtime.clock.now", lambda: now[0])
     monkeypatch.setattr("lloc_opt.api.finish.central_point", lambda *_: finished.append(tick(0.005)))

@@ -33,8 +33,8 @@ def test_a_wrong_bound_of_another_engine_is_caught_and_not_certified(path):
     class Boaster(Engine):
         name = "boaster"
 
-        def solve(self, best, run):
-            best.raise_bound(best.violated)
+        def steps(self, best, run):
+            yield best.raise_bound(best.violated)
 
     with pytest.raises(lloc_opt.SolverError):
         lloc_opt.solve(INSTANCE, engine=Boaster(), certificate=path)
@@ -43,8 +43,9 @@ def test_a_wrong_bound_of_another_engine_is_caught_and_not_certified(path):
 
 def test_a_bound_that_is_met_before_the_proof_is_complete_writes_nothing(path):
     class Interrupted(lloc_opt.Search):
-        def solve(self, best, run):
-            super().solve(best, run)
+        def steps(self, best, run):
+            yield from super().steps(best, run)
+            best.proof.complete = False
             run.interrupt()
             run.check()
 

@@ -1,0 +1,50 @@
+import importlib
+import pkgutil
+import subprocess
+import sys
+
+import pytest
+from click.testing import CliRunner
+
+import lloc_opt
+from lloc_opt.cli import warming
+from lloc_opt.cli.main import main
+from lloc_opt.runtime import jit
+
+
+def all_kernels():
+    modules = [importlib.import_module(m.name) for m in pkgutil.walk_packages(lloc_opt.__path__, "lloc_opt.")]
+    return {value for module in modules for value in vars(module).values() if isinstance(value, jit.Kernel)}
+
+
+def called_by(kernel):
+    values = map(kernel.py_func.__globals__.get, kernel.py_func.__code__.co_names)
+    return [value for value in values if isinstance(value, jit.Kernel)]
+
+
+def unreached():
+    for job in warming.JOBS.values():
+        job()
+    reached = [kernel for kernel in all_kernels() if kernel.signatures]
+    for kernel in reached:
+        reached += called_by(kernel)
+    return sorted(f"{kernel.__module__}.{kernel.__name__}" for kernel in all_kernels() - set(reached))
+
+
+def test_the_jobs_reach_every_kernel():
+    """A kernel that is named here needs a job in cli/warming.py. Other tests must not have loaded it."""
+    program = f"import runpy; print(*runpy.run_path({__file__!r})['unreached']())"
+    assert subprocess.check_output([sys.executable, "-c", program], text=True).split() == []
+
+
+def test_the_command_does_the_jobs_in_other_processes(monkeypatch):
+    monkeypatch.setattr(warming, "JOBS", {"centre": pytest.fail})
+    run = CliRunner().invoke(main, ["compile"], catch_exceptions=False)
+    assert (run.exit_code, run.stdout) == (0, "Everything is compiled.\n")
+
+
+def test_the_command_fails_if_it_can_keep_nothing(monkeypatch):
+    monkeypatch.setattr(jit, "cache_failure", "no cache folder is writable")
+    run = CliRunner().invoke(main, ["compile"])
+    assert run.exit_code == 2
+    assert "NUMBA_CACHE_DIR" in run.stderr

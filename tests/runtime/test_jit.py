@@ -1,0 +1,93 @@
+import errno
+import gc
+import importlib
+import sys
+import threading
+
+import click
+import pytest
+from click.testing import CliRunner
+from numba.core import caching
+
+from lloc_opt.cli.progress import live_status
+from lloc_opt.runtime import jit
+from lloc_opt.runtime.run import Run
+
+SOURCE = """
+from lloc_opt.runtime.jit import kernel
+
+@kernel
+def add(a, b):
+    return a + b
+
+@kernel
+def outer(a):
+    return add(a, 1) * add(a, 2)
+"""
+
+
+@pytest.fixture
+def load(tmp_path, monkeypatch):
+    """Each call gives the kernels afresh, as another process would have them."""
+    monkeypatch.setattr(jit, "cache_failure", None)
+    monkeypatch.syspath_prepend(tmp_path)
+    (tmp_path / "kernels.py").write_text(SOURCE)
+
+    def load():
+        sys.modules.pop("kernels", None)
+        return importlib.import_module("kernels")
+
+    yield load
+    sys.modules.pop("kernels", None)
+
+
+def messages(call):
+    @click.command()
+    def command():
+        with live_status():
+            assert call() == 20
+
+    return CliRunner().invoke(command, catch_exceptions=False).stderr.splitlines()
+
+
+def test_a_kernel_is_compiled_once_and_that_is_said_once(load):
+    kernels = load()
+    assert len(messages(lambda: kernels.outer(3))) == 1
+    assert len(kernels.add.inner.signatures) == 1
+    assert kernels.add(1, 2) == 3
+    assert gc.isenabled()
+    assert messages(lambda: load().outer(3)) == []
+
+
+def test_a_full_disk_costs_the_cache_only(load, monkeypatch):
+    def no_room(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(caching.IndexDataCacheFile, "save", no_room)
+    last = messages(lambda: load().outer(3))[-1]
+    assert "No space left" in last
+    assert "NUMBA_CACHE_DIR" in last
+
+
+def test_with_nowhere_to_write_the_notice_says_so(load, monkeypatch):
+    monkeypatch.setattr(caching.CacheImpl, "_locator_classes", [])
+    [notice] = messages(lambda: load().outer(3))
+    assert "every run" in notice
+    assert "NUMBA_CACHE_DIR" in notice
+
+
+@pytest.mark.skipif(not jit.CAN_TAKE_TURNS, reason="there are no locks")
+def test_waiting_for_another_compiler_is_not_charged_to_the_limit(tmp_path):
+    waited = []
+
+    def wait():
+        run = Run(0.3)
+        with jit._turn(tmp_path / "lock"):
+            waited.append(run.stopped_by)
+
+    with jit._turn(tmp_path / "lock"):
+        (thread := threading.Thread(target=wait)).start()
+        thread.join(0.5)
+        assert not waited
+    thread.join()
+    assert waited == [None]
