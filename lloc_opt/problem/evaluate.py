@@ -13,14 +13,20 @@ from lloc_opt.problem.instance import Instance
 from lloc_opt.runtime.errors import InputError
 
 
-def violated_rows(rows: Ints, positions: Positions) -> Bools:
-    """Which comparisons the integer positions violate. A tie is a violation."""
+def violated_rows(rows: Ints, positions: Positions, margin: Fraction | None = None) -> Bools:
+    """Which comparisons the integer positions violate. A tie is a violation.
+
+    With a margin, so is a difference of distances under that share of the distance between the two ends.
+    """
     ends = positions[rows]
-    return np.asarray(abs(ends[:, 0] - ends[:, 1]) >= abs(ends[:, 2] - ends[:, 3]), bool)
+    near = abs(ends[:, 0] - ends[:, 1])
+    if margin is not None:
+        near += max(0, math.ceil(margin * (int(positions.max()) - int(positions.min()))) - 1)
+    return np.asarray(near >= abs(ends[:, 2] - ends[:, 3]), bool)
 
 
-def violated_weight(rows: Ints, weights: Ints, positions: Positions) -> int:
-    return int(weights @ violated_rows(rows, positions))
+def violated_weight(rows: Ints, weights: Ints, positions: Positions, margin: Fraction | None = None) -> int:
+    return int(weights @ violated_rows(rows, positions, margin))
 
 
 def integer_positions(instance: Instance, positions: Mapping[Hashable, Any]) -> Positions:

@@ -27,14 +27,14 @@ def split(net: Net) -> list[tuple[Ints, Net]]:
     """The items and the problem of each group, smallest first. A fixed order ties all items together."""
     group = np.zeros(net.num_items, np.int64) if net.ordered else group_of_items(net.num_items, net.rows)
     if not group.any():
-        return [(np.arange(net.num_items), Net(net.num_items, net.rows, net.weights, 0, net.ordered))]
+        return [(np.arange(net.num_items), Net(net.num_items, net.rows, net.weights, 0, net.ordered, net.margin))]
     _, group = np.unique(group, return_inverse=True)
     local = np.empty(net.num_items, np.int64)
     parts = []
     members = _members(group, int(group.max()) + 1)
     for items, rows in zip(members, _members(group[net.rows[:, 0]], len(members)), strict=True):
         local[items] = np.arange(len(items))
-        parts.append((items, Net(len(items), local[net.rows[rows]], net.weights[rows])))
+        parts.append((items, Net(len(items), local[net.rows[rows]], net.weights[rows], margin=net.margin)))
     return sorted(parts, key=lambda part: len(part[1]))
 
 

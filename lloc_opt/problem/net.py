@@ -1,6 +1,7 @@
 """The instance as engines see it: each question once, with the net weight of its votes."""
 
 from dataclasses import dataclass, replace
+from fractions import Fraction
 from functools import cached_property
 from typing import Self
 
@@ -18,6 +19,9 @@ class Net:
     A row whose pairs share an item has it in columns 0 and 2. Where `ordered` is set, the items must lie
     from left to right in the order of their indices. A placement without ties violates, of the rows as
     given, `forced` plus what it violates of these.
+
+    With a `margin`, a row holds only by that share of the placement's length. Then rows may oppose each
+    other, as both can fail, and a near pair may be one item twice.
     """
 
     num_items: int
@@ -25,6 +29,7 @@ class Net:
     weights: Ints
     forced: int = 0
     ordered: bool = False
+    margin: Fraction | None = None
 
     @classmethod
     def from_rows(cls, num_items: int, rows: Ints, weights: Ints, ordered: bool = False) -> Self:
