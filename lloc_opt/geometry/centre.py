@@ -7,7 +7,7 @@ placements that keep nearly all of that margin, which is unique.
 
 import numpy as np
 
-from lloc_opt.geometry.forms import chain, form_values, forms_in_order
+from lloc_opt.geometry.forms import chain, form_values
 from lloc_opt.geometry.simplex import FEASIBLE, pivot_until_decided, start_tableau
 from lloc_opt.problem.arrays import Floats, Ints, Positions
 from lloc_opt.problem.evaluate import violated_rows
@@ -31,11 +31,12 @@ def cell_of(rows: Ints, positions: Positions) -> tuple[Ints, Ints]:
 
     The first forms are the gaps. Rows that the order alone satisfies are left out.
     """
-    order = np.argsort(positions, kind="stable")
-    ranks = np.arange(len(order))
-    forms = forms_in_order(np.argsort(order)[rows[~violated_rows(rows, positions)]], ranks)
-    is_open = (forms[:, 0] < forms[:, 3]) | (forms[:, 1] < forms[:, 2])
-    return order, np.concatenate([chain(ranks), forms[is_open]])
+    order = positions.argsort(kind="stable")
+    a, b, c, d = order.argsort().take(rows.compress(~violated_rows(rows, positions), axis=0).T)
+    forms = np.array([np.maximum(c, d), np.minimum(a, b), np.minimum(c, d), np.maximum(a, b)])
+    is_open = (forms[0] < forms[3]) | (forms[1] < forms[2])
+    gaps = chain(np.arange(len(order)))
+    return order, np.ascontiguousarray(np.concatenate([gaps, forms.compress(is_open, axis=1).T]))
 
 
 def central_point(rows: Ints, positions: Positions) -> Positions | None:
@@ -56,9 +57,9 @@ def central_point(rows: Ints, positions: Positions) -> Positions | None:
     for digits in range(max(2, int(np.log10(width)) + 1), _MAX_DIGITS + 1):
         point = np.rint(centre * (10**digits / width)).astype(np.int64)
         if form_values(forms, point).min() >= _KEPT_WHEN_ROUNDED * 10**digits / width:
-            return point[np.argsort(order)]
+            return point[order.argsort()]
     point = np.rint(4 * vertex).astype(np.int64)  # A margin of 4 survives the rounding of four terms.
-    return point[np.argsort(order)] if form_values(forms, point).min() > 0 else None
+    return point[order.argsort()] if form_values(forms, point).min() > 0 else None
 
 
 def _widest_margin(forms: Ints, num_items: int) -> Floats | None:

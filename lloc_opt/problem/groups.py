@@ -12,12 +12,12 @@ def group_of_items(num_items: int, rows: Ints) -> Ints:
     SciPy has this too, but importing its graph routines would add a third to every start.
     """
     group = np.arange(num_items)
-    while len(rows):
-        roots = group[rows]
-        lowest = roots.min(axis=1)
-        unsettled = lowest != roots.max(axis=1)
-        rows = rows[unsettled]
-        np.minimum.at(group, roots[unsettled].ravel(), np.repeat(lowest[unsettled], rows.shape[1]))
+    while len(rows) and group.any():
+        roots = group.take(rows.T)
+        lowest = roots.min(axis=0)
+        for column in roots:
+            np.minimum.at(group, column, lowest)
+        rows = rows.compress(lowest != roots.max(axis=0), axis=0)
         while ((shortcut := group[group]) != group).any():
             group = shortcut
     return group
@@ -27,7 +27,9 @@ def split(net: Net) -> list[tuple[Ints, Net]]:
     """The items and the problem of each group, smallest first. A fixed order ties all items together."""
     group = np.zeros(net.num_items, np.int64) if net.ordered else group_of_items(net.num_items, net.rows)
     if not group.any():
-        return [(np.arange(net.num_items), Net(net.num_items, net.rows, net.weights, 0, net.ordered, net.margin))]
+        return [
+            (np.arange(net.num_items), Net(net.num_items, net.rows, net.weights, 0, net.ordered, net.margin))
+        ]
     _, group = np.unique(group, return_inverse=True)
     local = np.empty(net.num_items, np.int64)
     parts = []

@@ -9,7 +9,6 @@ import numpy as np
 
 from lloc_opt.problem.arrays import Bools, Ints
 from lloc_opt.problem.pairs import question_keys
-from lloc_opt.problem.weights import sums_by
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,18 +33,22 @@ class Net:
     @classmethod
     def from_rows(cls, num_items: int, rows: Ints, weights: Ints, ordered: bool = False) -> Self:
         always, never = degenerate_rows(rows)
-        forced = int(weights @ never)
-        if always.any() or never.any():
-            rows, weights = rows[~(always | never)], weights[~(always | never)]
+        forced = 0
+        if (is_settled := always | never).any():
+            forced, rows, weights = int(weights @ never), rows[~is_settled], weights[~is_settled]
         question, answer = question_keys(rows, num_items)
-        _, first, group = np.unique(question, return_index=True, return_inverse=True)
-        agrees = answer == answer[first][group]
-        votes_for = sums_by(group, weights * agrees, len(first))
-        votes_against = sums_by(group, weights * ~agrees, len(first))
-        forced += int(np.minimum(votes_for, votes_against).sum())
-        balance = votes_for - votes_against
-        netted = np.where((balance > 0)[:, None], rows[first], rows[first][:, [2, 3, 0, 1]])[balance != 0]
-        return cls(num_items, _shared_item_first(netted), abs(balance[balance != 0]), forced, ordered)
+        by_question = question.argsort(kind="stable")
+        question, is_first = question[by_question], np.ones(len(rows), bool)
+        np.not_equal(question[1:], question[:-1], is_first[1:])
+        starts = is_first.nonzero()[0]
+        balance = np.add.reduceat(np.where(answer, weights, -weights)[by_question], starts)
+        is_open = balance != 0
+        first, balance = by_question[starts[is_open]], balance[is_open]
+        rows, surplus = rows.take(first, axis=0), abs(balance)
+        if (is_outvoted := (balance > 0) != answer[first]).any():
+            rows = np.where(is_outvoted[:, None], rows.take([2, 3, 0, 1], axis=1), rows)
+        forced += int(weights.sum() - surplus.sum()) // 2
+        return cls(num_items, _shared_item_first(rows), surplus, forced, ordered)
 
     @cached_property
     def is_triplets(self) -> bool:
@@ -54,7 +57,7 @@ class Net:
     @property
     def triplets(self) -> Ints:
         """The rows as `(anchor, near, far)`. Only meaningful where `is_triplets`."""
-        return np.ascontiguousarray(self.rows[:, [0, 1, 3]])
+        return self.rows.take([0, 1, 3], axis=1)
 
     def in_order(self, order: Ints) -> Self:
         """The problem with the items fixed in this order, and renumbered by their rank in it."""
@@ -73,6 +76,8 @@ def degenerate_rows(rows: Ints) -> tuple[Bools, Bools]:
 
 def _shared_item_first(rows: Ints) -> Ints:
     a, b, c, d = rows.T
+    if (a == c).all():
+        return rows
     b_is_shared, d_is_shared = (b == c) | (b == d), (d == a) | (d == b)
     disjoint = ~(b_is_shared | d_is_shared | (a == c))
     swap = np.stack([b_is_shared | (disjoint & (a > b)), d_is_shared | (disjoint & (c > d))], axis=1)

@@ -59,13 +59,14 @@ class Kernel(CPUDispatcher):
     def compile(self, sig: Any) -> Any:
         global cache_failure
         folder = self.stats.cache_path
-        with _turn(Path(folder, f"{self.py_func.__module__}.{self.__name__}.lock") if folder else None):
+        with _turn(
+            Path(folder, f"{self.py_func.__module__}.{self.py_func.__name__}.lock") if folder else None
+        ):
             try:
                 return super().compile(sig)
             except OSError as error:
                 # Such as a full disk. numba saves last, so it has the code and does not compile it again.
                 cache_failure = f"{folder}: {error.strerror}"
-                self._cache.disable()
                 return super().compile(sig)
 
 

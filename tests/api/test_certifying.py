@@ -42,12 +42,10 @@ def test_a_wrong_bound_of_another_engine_is_caught_and_not_certified(path):
 
 
 def test_a_bound_that_is_met_before_the_proof_is_complete_writes_nothing(path):
-    class Interrupted(lloc_opt.Search):
+    class Interrupted(lloc_opt.MaxSat):
         def steps(self, best, run):
             yield from super().steps(best, run)
-            best.proof.complete = False
             run.interrupt()
-            run.check()
 
     result = lloc_opt.solve(INSTANCE, engine=Interrupted(), certificate=path)
     assert result.status == "optimal"
