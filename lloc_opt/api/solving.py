@@ -19,7 +19,7 @@ from lloc_opt.problem.orders import Order, resolve_order
 from lloc_opt.problem.questions import require_few_questions
 from lloc_opt.problem.result import Result
 from lloc_opt.problem.weights import ExactWeights
-from lloc_opt.runtime.run import Progress, Run, available_cores
+from lloc_opt.runtime.run import Progress, Run
 
 
 def solve(
@@ -49,10 +49,6 @@ def solve(
             file = CertificateFile(certificate, data, instance, run)
         result = solve_in(run, instance, engine, order, file)
     return file.hand_over(result) if file else result
-
-
-def default_threads() -> int:
-    return available_cores()
 
 
 def solve_in(

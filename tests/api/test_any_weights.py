@@ -7,11 +7,13 @@ from fractions import Fraction
 import numpy as np
 import pytest
 import z3
+from click.testing import CliRunner
 from digraphs import awkward_arcs, backward_weight, least_weight
 from oracles import awkward_instance, count_violated, z3_optimum
 
 import lloc_opt
-from lloc_opt import Instance, check, feedback_arc_set, solve, verify
+from lloc_opt import Instance, check, feedback_arc_set, score, solve, verify
+from lloc_opt.cli.main import main
 from lloc_opt.models import arc_set_model
 from lloc_opt.models.export import export
 from lloc_opt.problem import scaling
@@ -51,6 +53,7 @@ def test_solve_agrees_with_a_rational_oracle(seed, tmp_path):
     for proof in (None, tmp_path / "proof"):
         result = solve(rows, weights, order=order, certificate=proof)
         assert result.violated == count_violated(rows, result.exact_positions, exactly(weights))
+        assert result.violated == score(rows, result.exact_positions, weights)
         assert result.total_weight == sum(exactly(weights))
         assert_nine_digits(result, result.violated, least)
     verdict = verify(rows[::-1], proof, weights[::-1])
@@ -199,3 +202,18 @@ def test_models_keep_the_light_weights():
     soft = [int(line.split()[0]) for line in "".join(pieces).splitlines() if line[0].isdigit()]
     assert "rounded down" in note
     assert min(soft) > 0 and sum(soft) < 2**63  # noqa: PT018
+
+
+def test_each_group_of_a_file_keeps_its_own_weights(tmp_path):
+    weights = {"light": [1e-9, np.pi * 1e-9, 0.3], "heavy": [1e9 / 7, 1e9, 2e9]}
+    lines = [
+        f"{','.join(row)},{w},{who}" for who in weights for row, w in zip(CYCLE, weights[who], strict=True)
+    ]
+    (file := tmp_path / "answers.csv").write_text("\n".join(["anchor,near,far,weight,who", *lines]))
+    groups = json.loads(CliRunner().invoke(main, ["solve", str(file), "--by", "who", "--json"]).stdout)[
+        "groups"
+    ]
+    assert {who: (group["status"], group["violated"]) for who, group in groups.items()} == {
+        "light": ("optimal", 1e-9),
+        "heavy": ("optimal", 1e9 / 7),
+    }
