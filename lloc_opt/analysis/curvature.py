@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import sparse
 from scipy.linalg import cholesky, solve_triangular
-from scipy.special import ndtr, ndtri, stdtrit
+from scipy.special import chdtrc, ndtr, ndtri, stdtrit
 
 from lloc_opt.analysis.likelihood import PRIOR_ATTENTIVE, PRIOR_LAPSES, Fit, Model
 from lloc_opt.analysis.trials import Trials
@@ -12,6 +12,8 @@ from lloc_opt.problem.arrays import Floats
 # With few hard questions for each item the curvature alone is too sure: in simulated sessions of 84 answers
 # its 95% intervals cover 91%. These constants restore that.
 _WIDENING, _MOST_WIDENING = 0.35, 0.25
+# Of the votes on one question. With less, their distribution is far from normal.
+_LEAST_VARIANCE = 2.0
 
 
 def drawn_errors(
@@ -32,6 +34,22 @@ def drawn_errors(
     num_hard = float(model.weights @ np.exp(-2 / np.pi * model.slacks(fit.points) ** 2))
     widening = 1 + min(_WIDENING * np.sqrt(size / max(num_hard, 1)), _MOST_WIDENING)
     return np.asarray(widening * solve_triangular(root, normal.T)[:size].T)
+
+
+def dispersion(model: Model, fit: Fit) -> float:
+    """By what factor the votes on repeated questions vary more about the model than chance explains.
+
+    It is Pearson's statistic for each degree of freedom, or 1 unless that is clearly more.
+    """
+    pairs = model.rows.reshape(-1, 2, 2) @ [model.num_items, 1]
+    _, first, question = np.unique(np.sort(pairs), axis=0, return_index=True, return_inverse=True)
+    votes = np.bincount(question, model.weights)
+    share = fit.lapse / 2 + (1 - fit.lapse) * ndtr(model.slacks(fit.points)[first])
+    variance = votes * share * (1 - share)
+    is_counted = (variance >= _LEAST_VARIANCE) & (pairs[first, 0] != pairs[first, 1])
+    freedom = is_counted.sum() * (1 - model.num_items / len(votes))
+    pearson = ((model.weights[first] - votes * share)[is_counted] ** 2 / variance[is_counted]).sum()
+    return float(pearson / freedom) if freedom >= 1 and chdtrc(freedom, pearson) < 0.001 else 1.0
 
 
 def _probabilities_and_slopes(

@@ -28,6 +28,7 @@ from lloc_opt.runtime.run import Run, Stopped
 
 _SHUFFLES_IF_SMALL, _SHUFFLES = 99, 19
 _EFFORT_IF_SMALL = 5
+_SECONDS_FOR_SHUFFLES = 5
 # Each of the time that is left. The verdicts rest on the held-out errors.
 _SHARE_FOR_HELD_OUT, _SHARE_FOR_OTHER_STEPS = 0.8, 0.4
 
@@ -105,13 +106,15 @@ def refit_variants(
 
     held_out = cross_validate(solved, step("cross-validating", _SHARE_FOR_HELD_OUT), lapse)
     when_reversed = _annealed(solved, reversed_net(solved.net), step("reversing the answers"))
-    shuffled = _shuffled(solved, step("shuffling the answers"))
+    shuffled = _shuffled(solved, step("shuffling the answers").share(_SECONDS_FOR_SHUFFLES))
     other_order = _in_other_order(solved, step("trying the other order").share(BRIEF_SOLVE_SECONDS))
-    notes = []
+    notes, reason, folds = [], describe_stop(run.stopped_by or "time_limit"), solved.trials.num_folds
+    if held_out and held_out.folds < folds:
+        notes.append(f"Only {held_out.folds} of {folds} parts of the answers were held out: {reason}.")
     if not solved.instance.weights.any():
         notes.append("The fit cannot be measured, as every weight is 0.")
     elif held_out is None or when_reversed is None or not len(shuffled):
-        notes.append(f"Some measures of fit are missing: {describe_stop(run.stopped_by or 'time_limit')}.")
+        notes.append(f"Some measures of fit are missing: {reason}.")
     return Refits(held_out, when_reversed, shuffled, other_order, tuple(notes))
 
 

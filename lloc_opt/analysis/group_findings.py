@@ -15,6 +15,7 @@ def group_findings(
     difference: Difference | None,
     checks: Mapping[Hashable, HeldOut | None],
     falling: Sequence[Hashable],
+    guessers: Sequence[Hashable],
 ) -> Iterator[Finding]:
     noun = observed.group_noun
     yield _on_difference(difference, noun)
@@ -25,11 +26,8 @@ def group_findings(
         detail = "Their scale falls along the given order. Check what their answer codes mean."
         yield Finding(False, f"The answers of {listed(reversed_ones)} seem to be reversed.", detail)
     if at_chance := [name for name in checked if name not in sound]:
-        if noun == "observers" and sound:
-            yield guessers_finding(at_chance, len(checks))
-        else:
-            headline = f"The answers are not clearly better than chance for {listed(at_chance)}."
-            yield Finding(False, headline, "Do not rely on those scales.")
+        headline = f"The scale is not clearly better than chance for {listed(at_chance)}."
+        yield Finding(False, headline, "Their answers are too few, or too noisy, for a scale of their own.")
     elif checked:
         errors = sorted(check.line for check in checked.values())
         yield Finding(
@@ -51,7 +49,7 @@ def group_findings(
             f"One dimension is enough for {scope if len(straight) == len(checked) else listed(straight)}."
         )
         yield Finding(True, headline, "A map in two dimensions brings no clear gain.")
-    if guessers := list(dict.fromkeys(name for check in checked.values() for name in check.guessers)):
+    if guessers:
         yield guessers_finding(guessers, observed.num_observers)
 
 

@@ -48,6 +48,7 @@ class GroupReport(Publishable):
     groups: dict[Hashable, Group] = field(repr=False)
     mean: MeanScale | None = field(repr=False)
     difference: Difference | None
+    guessers: tuple[Hashable, ...]
     notes: tuple[str, ...]
     interrupted: bool
     _pooled: Solved = field(repr=False)
@@ -57,7 +58,7 @@ class GroupReport(Publishable):
     def verdicts(self) -> tuple[Finding, ...]:
         checks = {name: group.held_out for name, group in self.groups.items()}
         falling = [name for name, group in self.groups.items() if group.scale.d_prime < 0]
-        return tuple(group_findings(self._pooled.observed, self.difference, checks, falling))
+        return tuple(group_findings(self._pooled.observed, self.difference, checks, falling, self.guessers))
 
     @property
     def methods(self) -> str:
@@ -140,6 +141,7 @@ def report_on_groups(pooled: Solved, factor: Factor, settings: Settings, run: Ru
         factor.names,
         run.share(_SHARE_FOR_HELD_OUT * run.remaining),
     )
+    guessers = _guessers(pooled, checks, settings, run.share(_SHARE_FOR_HELD_OUT * run.remaining))
     difference = permutation_test(pooled, factor.of_row, run, show) if len(parts) > 1 else None
     groups = {
         name: Group(scale, fit_laws(scale, values) if values else {}, checks.get(name))
@@ -150,8 +152,21 @@ def report_on_groups(pooled: Solved, factor: Factor, settings: Settings, run: Ru
     if mean is None:
         notes.append("There is no mean scale: the groups have different end stimuli, and so different units.")
     return GroupReport(
-        groups, mean, difference, tuple(notes), run.stopped_by == "interrupt", pooled, settings
+        groups, mean, difference, guessers, tuple(notes), run.stopped_by == "interrupt", pooled, settings
     )
+
+
+def _guessers(
+    pooled: Solved, checks: dict[Hashable, HeldOut | None], settings: Settings, run: Run
+) -> tuple[Hashable, ...]:
+    if pooled.observed.group_noun != "observers":
+        return tuple(dict.fromkeys(name for check in checks.values() if check for name in check.guessers))
+    sound = {name for name, check in checks.items() if check and check.beats_chance}
+    if len(sound) == pooled.observed.num_observers:
+        return ()
+    # An observer may only have too few answers for a scale of their own, but then they agree with the others.
+    together = cross_validate(pooled, run, settings.lapse)
+    return tuple(name for name in together.guessers if name not in sound) if together else ()
 
 
 def _notes_by_group(scales: dict[Hashable, Probit]) -> Iterator[str]:
@@ -172,5 +187,6 @@ def _shortfalls(
         yield "There is only one group, so there is nothing to compare."
     elif pooled.trials.repeats.sum() > MAX_ANSWERS:
         yield f"The test of a difference takes at most {MAX_ANSWERS:,} answers."
-    elif (done := difference.permutations if difference else 0) < PERMUTATIONS:
+    elif not (difference and difference.finished):
+        done = difference.permutations if difference else 0
         yield f"Only {done} of {PERMUTATIONS} permutations were fitted: {reason}."

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import ndtri
 
 from lloc_opt.analysis.likelihood import Model
 from lloc_opt.analysis.probit import model_of
@@ -36,6 +37,7 @@ class HeldOut(NamedTuple):
     beats_chance: bool
     needs_second_dimension: bool | None
     guessers: tuple[Hashable, ...]
+    folds: int
 
 
 class _Tested(NamedTuple):
@@ -57,12 +59,10 @@ class _Tested(NamedTuple):
 
 
 def cross_validate(solved: Solved, run: Run, lapse: float | None = None) -> HeldOut | None:
-    """None if time runs out, or if no answer has any weight."""
+    """From the folds that end in time. None if those hold no weight."""
     model, folds = model_of(solved), range(solved.trials.num_folds)
-    if not model.weights.any():
-        return None
     parts = repeated(lambda fold, rng, one: _test(solved, model, lapse, fold, rng, one), folds, solved, run)
-    if len(parts) < len(folds):
+    if not any(part.weight.any() for part in parts):
         return None
     tested = _Tested._make(map(np.concatenate, zip(*parts, strict=True)))
     optimum, line, plane = map(tested.share, (tested.optimum, tested.line, tested.plane))
@@ -72,7 +72,8 @@ def cross_validate(solved: Solved, run: Run, lapse: float | None = None) -> Held
     missed = tested.plane if needs_plane else tested.line
     beats_chance = tested.z_score(tested.weight / 2 - missed) > _CLEAR
     guessers = _guessers(solved, tested, missed)
-    return HeldOut(optimum, line, plane, beats_chance, needs_plane if beats_chance else None, guessers)
+    needs_plane = needs_plane if beats_chance else None
+    return HeldOut(optimum, line, plane, beats_chance, needs_plane, guessers, len(parts))
 
 
 def _test(
@@ -110,5 +111,6 @@ def _guessers(solved: Solved, tested: _Tested, missed: Floats) -> tuple[Hashable
     usual = float(np.quantile(wrong[weight > 0] / weight[weight > 0], 0.5, method="lower"))
     coin_error = np.sqrt(squares) / 2
     at_chance = weight / 2 - wrong < _PLAUSIBLE * coin_error
-    worse = wrong - usual * weight > _CLEAR * coin_error
+    # Among hundreds of observers, some would be that unlucky.
+    worse = wrong - usual * weight > max(_CLEAR, ndtri(1 - 0.05 / len(weight))) * coin_error
     return tuple(observers.names[code] for code in np.flatnonzero(at_chance & worse))

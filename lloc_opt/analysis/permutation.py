@@ -14,6 +14,9 @@ from lloc_opt.runtime.run import Run
 PERMUTATIONS = 199
 MAX_ANSWERS = 5_000_000
 
+# If this many of the first permutations fit as well as the groups given, more would change no verdict.
+_FIRST_ROUND, _SETTLING_COUNT = 39, 10
+
 Shuffled = Literal["observers", "answers to the same question", "answers"]
 
 
@@ -30,6 +33,7 @@ class Difference(NamedTuple):
     permutations: int
     shuffled: Shuffled
     proved: bool
+    finished: bool
 
 
 class _Design(NamedTuple):
@@ -70,13 +74,22 @@ def permutation_test(
     def on_done(done: int) -> None:
         show(f"permutation {done - 1} of {PERMUTATIONS}")
 
-    totals = dict(repeated(violated, range(1 + PERMUTATIONS), pooled, run, on_done))
+    totals = dict(repeated(violated, range(1 + _FIRST_ROUND), pooled, run, on_done))
     if (given := totals.pop(0, None)) is None or not totals:
         return None
+    if not (is_settled := sum(total <= given for total in totals.values()) >= _SETTLING_COUNT):
+        rest = range(1 + _FIRST_ROUND, 1 + PERMUTATIONS)
+        totals.update(repeated(violated, rest, pooled, run, lambda done: on_done(1 + _FIRST_ROUND + done)))
     others, whole = np.array(list(totals.values())), max(int(trials.importance @ trials.counts), 1)
     p_value = (1 + int((others <= given).sum())) / (1 + len(others))
     return Difference(
-        p_value, given / whole, float(others.mean()) / whole, len(others), design.shuffled, prove
+        p_value,
+        given / whole,
+        float(others.mean()) / whole,
+        len(others),
+        design.shuffled,
+        prove,
+        is_settled or len(others) == PERMUTATIONS,
     )
 
 

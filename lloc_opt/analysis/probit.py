@@ -121,6 +121,11 @@ def fit_probit(
             found = uncertainty_of(model, fit, lapse is None, solved.trials, positions, level, run)
         except Stopped:
             notes.append(f"There are no intervals: {describe_stop(run.stopped_by)}.")
+    if found.misfit_widening > 1:
+        notes.append(
+            "Repeated questions show that the probit model is not exactly right for these answers, so its "
+            f"intervals were made {found.misfit_widening:.1f} times as wide."
+        )
     low, high = found.d_prime
     if not is_flat and (not solved.result.violated or (low <= 0 <= high and abs(d_prime) > _CLEAR_D_PRIME)):
         notes.append("Too few answers are wrong to measure the noise: d' and sigma come from a weak prior.")

@@ -92,8 +92,10 @@ class Report(Publishable):
             yield f"The whole scale spanned d' = {scale.d_prime:z.2f} (sigma = {scale.sigma:.3f}){lapse}."
         yield from methods.law_sentences(self.laws)
         if held_out:
+            folds = solved.trials.num_folds
+            done = f" ({held_out.folds} folds completed)" * (held_out.folds < folds)
             yield (
-                f"In {solved.trials.num_folds}-fold cross-validation over {scale.unit}s, the scale predicted "
+                f"In {folds}-fold cross-validation over {scale.unit}s{done}, the scale predicted "
                 f"{1 - held_out.line:.1%} of held-out answers, and a two-dimensional fit "
                 f"{1 - held_out.plane:.1%}."
             )
@@ -109,6 +111,7 @@ class Report(Publishable):
             self,
             solved,
             self._settings,
+            later_notes=self.ranges.notes,
             columns=self._shown_columns(),
             violations=worst_violations(solved, self.diagnosis.violated_rows),
             agreement=agreement_figure(model.slacks(points), model.weights, scale.lapse),

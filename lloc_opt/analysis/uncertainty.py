@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from lloc_opt.analysis.alignment import aligned, extent, hull
-from lloc_opt.analysis.curvature import drawn_errors
+from lloc_opt.analysis.curvature import dispersion, drawn_errors
 from lloc_opt.analysis.leeway import slides, stretches
 from lloc_opt.analysis.likelihood import Fit, Model
 from lloc_opt.analysis.trials import Trials
@@ -21,6 +21,7 @@ class Uncertainty(NamedTuple):
     replicates: Floats
     extremes: Floats
     d_prime: tuple[float, float]
+    misfit_widening: float = 1.0
 
     @classmethod
     def unknown(cls, num_items: int) -> "Uncertainty":
@@ -35,7 +36,9 @@ def uncertainty_of(
     x, ordered = fit.points[:, 0], model.signed
     slid = np.sort(aligned(slides(model, fit, level, run).T, positions, ordered, by=x[None]).T)
     extremes = aligned(stretches(model, fit, level, run), positions, ordered)
-    errors = drawn_errors(model, fit, fits_lapse, trials, level, _DRAWS, run.seed)
+    # Where trials or observers are resampled whole, their own spread shows any misfit.
+    widening = dispersion(model, fit) ** 0.5 if trials.are_plain else 1.0
+    errors = widening * drawn_errors(model, fit, fits_lapse, trials, level, _DRAWS, run.seed)
     left, right = (0, -1) if ordered else (x.argmin(), x.argmax())
     low, high = _central((x + errors)[:, right] - (x + errors)[:, left], level).tolist()
     is_connected = _is_connected(model)
@@ -47,7 +50,7 @@ def uncertainty_of(
     else:
         intervals = hull(intervals, slid)
         intervals[~is_connected] = intervals[:, 0].min(), intervals[:, 1].max()
-    return Uncertainty(intervals + 0.0, replicates, extremes, (low, high))
+    return Uncertainty(intervals + 0.0, replicates, extremes, (low, high), widening)
 
 
 def _of_shape_only(errors: Floats, x: Floats, is_connected: Bools, ordered: bool) -> Floats:

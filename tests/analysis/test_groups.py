@@ -15,8 +15,7 @@ from lloc_opt.runtime.run import Run
 
 @pytest.fixture(autouse=True)
 def few_permutations(monkeypatch):
-    for module in ("permutation", "grouped"):
-        monkeypatch.setattr(f"lloc_opt.analysis.{module}.PERMUTATIONS", 39)
+    monkeypatch.setattr(permutation, "PERMUTATIONS", 39)
 
 
 def study(exponents, seed=0, questions=None):
@@ -70,6 +69,13 @@ def test_in_free_order_every_group_faces_the_same_way():
     found = lloc_opt.report(np.array([3, 0, 1, 4, 5, 2])[rows], by=who)
     for group in found.groups.values():
         assert group.scale.positions == pytest.approx(found.mean.positions, abs=0.2)
+
+
+def test_an_observer_with_few_answers_is_not_called_a_guesser():
+    rows, who = study([1.3, 1.3, 1.3], questions=every_triplet(6))
+    kept = (who < 2) | (np.arange(len(rows)) % 12 == 0)
+    found = lloc_opt.report(rows[kept], by=who[kept], observer=who[kept])
+    assert (found.groups[2].held_out.beats_chance, found.guessers) == (False, ())
 
 
 def test_scales_with_different_ends_have_no_mean():

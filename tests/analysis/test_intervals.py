@@ -5,6 +5,7 @@ import pytest
 from measure_coverage import simulate
 from observers import AWKWARD, USUAL, Design, experiment, triads
 from oracles import SHARED_DATA, needs_public_data
+from scipy.stats import norm
 
 import lloc_opt
 
@@ -31,13 +32,14 @@ def test_the_units_of_a_confidence_rating_change_nothing():
 def test_heavy_weights_add_no_evidence_but_counts_do(fit):
     rng = np.random.default_rng(1)
     instance = experiment(Design(triads(7, 4), 0.2), rng)[1]
+    rows, counts = np.unique(experiment(Design(triads(7, 400), 0.2), rng)[1].rows, axis=0, return_counts=True)
     options = {"order": "natural"} | ({} if fit is lloc_opt.probit else {"replicates": 60})
     plain, weighted, counted = (
         np.diff(ends(fit(data, **options))).mean()
         for data in (
             instance,
             instance.reweighted(1000 / rng.uniform(0.4, 3, len(instance))),
-            instance.repeated(np.full(len(instance), 100)),
+            lloc_opt.Instance.from_rows(rows).repeated(counts),
         )
     )
     assert 0.8 * plain < weighted < 2 * plain
@@ -55,6 +57,19 @@ def test_the_probit_intervals_cover_every_item(name):
     assert found.covered.mean() >= 0.9
     assert found.covered.sum(axis=0).min() >= 16
     assert np.median(found.width) < 0.6
+
+
+def test_many_repeats_of_answers_that_the_model_misses_do_not_narrow_the_intervals_for_ever():
+    rng, questions, truth = np.random.default_rng(0), triads(9), np.linspace(0, 1, 9) ** 0.7
+    a, b, c, d = truth[questions].T
+    quirks = rng.normal(0, 0.04, len(questions))
+    votes = rng.binomial(10_000, norm.cdf((abs(c - d) - abs(a - b) + quirks) / 0.2))
+    rows = np.concatenate([questions, questions[:, [2, 3, 0, 1]]])
+    found = lloc_opt.probit(
+        lloc_opt.Instance.from_rows(rows).repeated(np.r_[votes, 10_000 - votes]), "natural"
+    )
+    assert "not exactly right" in found.notes[0]
+    assert ((ends(found)[:, 0] <= truth) & (truth <= ends(found)[:, 1])).all()
 
 
 def test_an_item_that_nothing_holds_may_lie_anywhere_between_its_neighbours():
