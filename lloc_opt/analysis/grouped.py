@@ -19,7 +19,8 @@ from lloc_opt.analysis.page import render, scale_columns
 from lloc_opt.analysis.permutation import MAX_ANSWERS, PERMUTATIONS, Difference, permutation_test
 from lloc_opt.analysis.plots import Series, scales_figure
 from lloc_opt.analysis.probit import Probit, fit_probit
-from lloc_opt.analysis.settings import Publishable, Settings, Show
+from lloc_opt.analysis.publishable import Publishable
+from lloc_opt.analysis.settings import Settings, Show
 from lloc_opt.analysis.solved import BRIEF_SOLVE_SECONDS, SHARE_FOR_THE_SOLVE, Solved
 from lloc_opt.api.batches import solve_each
 from lloc_opt.problem.display import Columns

@@ -15,7 +15,8 @@ from lloc_opt.analysis.findings import listed
 from lloc_opt.analysis.mean_scale import MeanScale
 from lloc_opt.analysis.methods import describe_data
 from lloc_opt.analysis.probit import Probit
-from lloc_opt.analysis.settings import Publishable, Settings
+from lloc_opt.analysis.publishable import Publishable
+from lloc_opt.analysis.settings import Settings
 from lloc_opt.analysis.solved import Solved
 from lloc_opt.analysis.stimuli import Stimuli
 from lloc_opt.problem.arrays import Ints

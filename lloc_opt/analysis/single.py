@@ -16,8 +16,9 @@ from lloc_opt.analysis.optima import MAX_ORDERS, Optima, find_ranges
 from lloc_opt.analysis.page import render, scale_columns, worst_violations
 from lloc_opt.analysis.plots import Series, agreement_figure, scales_figure
 from lloc_opt.analysis.probit import Probit, fit_probit, model_of
+from lloc_opt.analysis.publishable import Publishable
 from lloc_opt.analysis.resampling import Bootstrap, resample
-from lloc_opt.analysis.settings import Publishable, Settings, Show
+from lloc_opt.analysis.settings import Settings, Show
 from lloc_opt.analysis.solved import Solved
 from lloc_opt.api.solving import solve_in
 from lloc_opt.problem.display import Columns
