@@ -12,7 +12,7 @@ from typing import Any
 
 import click
 from cases import numbers
-from tables import regression
+from tables import approx, cblearn, reach, regression, startup, stopping, versus
 from tables.settings import Rows, Settings
 
 import lloc_opt
@@ -21,7 +21,13 @@ from lloc_opt.formats.output import whole_file
 PAGE = Path(__file__).parents[1] / "docs/benchmarks.md"
 
 TABLES: dict[str, Callable[[Settings], Rows]] = {
-    "regression": regression.regression,
+    table.__name__.replace("_", "-"): table
+    for group in [
+        (versus.z3, versus.small, versus.auto, versus.check, versus.milp, versus.arc_sets, reach.reach),
+        (cblearn.fit, cblearn.embed, approx.approx, startup.start_up, stopping.stopping),
+        (regression.features, regression.regression),
+    ]
+    for table in group
 }
 
 _LIST = "\b\nTables:\n" + "\n".join(f"  {name:14}{table.__doc__}" for name, table in TABLES.items())
@@ -81,14 +87,14 @@ def measure(name: str, settings: Settings) -> list[str]:
 )
 @click.option("--cpu", is_flag=True, help="For regression: count processor time, which suits a busy machine.")
 @click.option("--write", is_flag=True, help="Put each table and its command into docs/benchmarks.md.")
-def main(names: tuple[str, ...], write: bool, **options: Any) -> None:
+def main(names: tuple[str, ...], **options: Any) -> None:
     settings = Settings(**options)
-    for name in names if write else ():
+    for name in names if settings.write else ():
         around_table(name)  # Fails before any time is spent.
     for name in names:
         lines = measure(name, settings)
         click.echo()
-        if write:
+        if settings.write:
             before, after = around_table(name)
             with whole_file(PAGE) as file:
                 file.write(before + "\n".join(lines) + f"\n\n`{command_of(name, settings)}`\n" + after)

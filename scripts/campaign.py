@@ -3,8 +3,8 @@
     python scripts/campaign.py --start 0 --count 20000 --jobs 8
 
 Instances have 3 to 9 items, or two groups of up to 6. They mix triplets and quadruples, any and known order,
-ties, near-degenerate spacing, degenerate and opposing rows, and whole, decimal and widely spread weights.
-Instance k is the same in every run, so `--start k --count 1` repeats a fault.
+ties, near-degenerate spacing, degenerate and opposing rows, and whole, decimal, float and widely spread
+weights. Instance k is the same in every run, so `--start k --count 1` repeats a fault.
 """
 
 import json
@@ -13,6 +13,7 @@ import tempfile
 from collections import Counter
 from collections.abc import Hashable, Iterator, Mapping
 from fractions import Fraction
+from itertools import compress
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -20,6 +21,11 @@ import click
 from joblib import Parallel, delayed
 
 import lloc_opt
+from lloc_opt.engines.methods import take_turns
+from lloc_opt.engines.search.all_orders.method import TreeOverAllOrders
+from lloc_opt.engines.search.engine import Search
+from lloc_opt.problem.incumbent import Incumbent
+from lloc_opt.runtime.run import Run
 
 _TIME_LIMIT = 20
 _MAX_ITEMS_FOR_CELLS = 5
@@ -27,13 +33,23 @@ _MAX_ITEMS_WITHOUT_HEURISTIC = 7
 
 # Each engine takes one instance in this many.
 _TURNS = {"auto": 1, "search": 1, "maxsat": 1, "milp": 1, "anneal": 10, "approx": 10}
+_DECIMALS = [Fraction("0.1"), Fraction("0.2"), Fraction("0.35")]
+_EXACT_WEIGHTS = [[1], [1], [0, 1, 2, 3], _DECIMALS, range(1, 1000), [1, 10**6, 10**6 + 1]]
 _COLD_SEARCH = "search from a poor incumbent"
+_COLD_TREE = "tree over all orders from a poor incumbent"
 _HEURISTICS = ("anneal", "approx")
+
+
+class TreeAlone(Search):
+    """On instances this small, `search` would finish before the tree had its first turn."""
+
+    def steps(self, best: Incumbent, run: Run) -> Iterator[None]:
+        return take_turns([TreeOverAllOrders(best, run)], best, run)
 
 
 class Problem(NamedTuple):
     rows: list[tuple[int, ...]]
-    weights: list[Fraction]
+    weights: list[Fraction | float]
     order: list[int] | None = None
     largest_group: int = 0
 
@@ -42,9 +58,9 @@ class Problem(NamedTuple):
             (abs(x[row[0]] - x[row[1]]), abs(x[row[-1]] - x[row[0 if len(row) == 3 else 2]]))
             for row in self.rows
         )
-        return sum(
-            (w for w, (near, far) in zip(self.weights, distances, strict=True) if near >= far), Fraction()
-        )
+        failing = compress(self.weights, (near >= far for near, far in distances))
+        # A float means the decimal that it prints as.
+        return sum(map(Fraction, map(str, failing)), Fraction())
 
 
 def problem_of(seed: int) -> Problem:
@@ -65,12 +81,8 @@ def problem_of(seed: int) -> Problem:
     order = sorted(points, key=points.__getitem__)
     if rng.random() < 0.2:
         rng.shuffle(order)
-    choices = rng.choice(
-        [[1], [1], [0, 1, 2, 3], ["0.1", "0.2", "0.35"], range(1, 1000), [1, 10**6, 10**6 + 1]]
-    )
-    return Problem(
-        rows, [Fraction(rng.choice(choices)) for _ in rows], order if ordered else None, max(sizes)
-    )
+    choices = rng.choice([*_EXACT_WEIGHTS, [rng.lognormvariate(0, 2) for _ in rows]])
+    return Problem(rows, rng.choices(choices, k=len(rows)), order if ordered else None, max(sizes))
 
 
 def _spacing(rng: random.Random, size: int) -> list[int]:
@@ -90,7 +102,7 @@ def _answers(rng: random.Random, points: dict[int, int], width: int) -> Iterator
     # Noise and many rows together would take the slow engines minutes.
     for _ in range(rng.randint(1, len(items) * (6 if noise > 0.1 else 12))):
         row = tuple(rng.choices(items, k=width) if rng.random() < 0.04 else rng.sample(items, width))
-        if Problem([row], [Fraction(1)]).violated(points) != (rng.random() < noise):
+        if Problem([row], [1]).violated(points) != (rng.random() < noise):
             row = (row[0], row[2], row[1]) if width == 3 else row[2:] + row[:2]
         yield row
 
@@ -109,11 +121,13 @@ def trial(seed: int) -> tuple[Counter[str], list[str]]:
 def _engines(problem: Problem, seed: int) -> dict[str, Any]:
     engines: dict[str, Any] = {name: name for name, turn in _TURNS.items() if seed % turn == 0}
     if seed % 2 and (problem.order or problem.largest_group <= _MAX_ITEMS_WITHOUT_HEURISTIC):
-        engines[_COLD_SEARCH] = lloc_opt.Search(warm_start=False)
+        engines[_COLD_SEARCH] = Search(warm_start=False)
     if len({item for row in problem.rows for item in row}) <= _MAX_ITEMS_FOR_CELLS:
         engines["cells"] = "cells"
     if problem.order or len(problem.rows[0]) == 4:
         engines.pop("approx", None)
+    else:
+        engines[_COLD_TREE] = TreeAlone()
     return engines
 
 
@@ -132,6 +146,9 @@ def _faults(problem: Problem, seed: int, path: Path, counts: Counter[str]) -> It
             yield f"{name} miscounts its placement"
         if order and sorted(positions, key=positions.get) != [item for item in order if item in positions]:
             yield f"{name} does not keep the order"
+        slack = result.violated / 10**result.digits if result.digits else 0
+        if result.status == "optimal" and result.violated - result.lower_bound > slack:
+            yield f"{name} says optimal, but has not closed its gap"
         if result.status != "optimal" and name not in _HEURISTICS:
             counts[f"{name}, not proved"] += 1
         elif certificate:

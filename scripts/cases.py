@@ -5,9 +5,10 @@ from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import replace
 from fractions import Fraction
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
+from scipy.sparse import csr_array
 
 import lloc_opt
 from lloc_opt.problem.instance import Instance
@@ -15,11 +16,11 @@ from lloc_opt.problem.orders import natural_order
 
 
 class Case(NamedTuple):
-    """`optimum` is a value known from elsewhere, and `best_known` one that some placement reaches."""
+    """Comparisons or a graph. `optimum` is known from elsewhere, and some placement reaches `best_known`."""
 
     name: str
-    instance: Instance
-    order: Literal["free"] | list[Hashable]
+    instance: Instance | csr_array
+    order: Literal["free"] | list[Hashable] = "free"
     optimum: Fraction | None = None
     best_known: Fraction | None = None
 
@@ -43,16 +44,14 @@ def from_files(
 
 
 def generated(
-    family: str, size: int, seed: int, ordered: bool, rows: int | None, noise: float, quadruples: bool
+    family: str, size: int, seed: int, ordered: bool = False, heaviest: int = 1, **shape: Any
 ) -> Case:
-    """The known order of a generated instance is the planted one."""
-    instance, points = lloc_opt.generate(family, size, rows, noise, seed, quadruples)
-    return Case(f"{family}-{size}-s{seed}", instance, np.argsort(points).tolist() if ordered else "free")
-
-
-def weighted(case: Case, heaviest: int, seed: int) -> Case:
-    weights = np.random.default_rng(seed).integers(1, heaviest + 1, len(case.instance))
-    return case._replace(instance=case.instance.reweighted(weights))
+    """`shape` goes to `generate`. The known order of a generated instance is the planted one."""
+    instance, points = lloc_opt.generate(family, size, seed=seed, **shape)
+    instance = instance.reweighted(np.random.default_rng(seed).integers(1, heaviest + 1, len(instance)))
+    order = np.argsort(points).tolist() if ordered else "free"
+    reached = lloc_opt.score(instance, dict(enumerate(points)))
+    return Case(f"{family}-{size}-s{seed}", instance, order, best_known=reached)
 
 
 def words(text: str) -> list[str]:

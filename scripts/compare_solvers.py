@@ -10,48 +10,38 @@ rows, building its model and solving. A run that proves nothing counts as the ca
 A ratio is the other solver's time over that of the first engine.
 """
 
-import time
 from fnmatch import fnmatch
 from functools import partial
 from itertools import product
 from pathlib import Path
+from typing import Any
 
 import click
-from cases import Case, from_files, generated, numbers, shuffled, weighted, words
-from numba.core import event
+from cases import Case, from_files, generated, numbers, shuffled, words
 from peers import PEERS, Answer, Solver, is_installed
 from standings import Answers, aligned, line_of, plot_results, summary, write_results
+from timing import timed, warm_runs
 
 import lloc_opt
 from lloc_opt.formats.output import require_writable
 from lloc_opt.problem.instance import Instance
 from lloc_opt.problem.orders import Order
 
-# Short runs are noisy, so each solver is repeated until it has used this much.
-_REPEAT_SECONDS = 0.5
-_WARM_UP_SECONDS = 1.0
-
 _ENGINES = ["auto", "search", "maxsat", "milp", "cells", "anneal", "approx"]
 
 
 def ours(engine: str, instance: Instance, order: Order, cap: float) -> Answer:
-    start = time.perf_counter()
-    result = lloc_opt.solve(instance, engine=engine, order=order, time_limit=cap, threads=1)
-    return Answer(result.violated, result.lower_bound, time.perf_counter() - start)
+    result, seconds = timed(lambda: lloc_opt.solve(instance, None, engine, order, cap, threads=1))
+    return Answer(result.violated, result.lower_bound, seconds)
 
 
-def measure(solver: Solver, case: Case, cap: float, repeats: int) -> Answer | None:
-    """The fastest of up to `repeats` runs. One that had to compile a kernel is not counted."""
-    answers: list[Answer] = []
+def measure(solver: Solver, case: Case, cap: float, repeats: int = 3) -> Answer | None:
+    """The fastest of up to `repeats` warm runs, or None if the solver refuses the case."""
     try:
-        while len(answers) < repeats and sum(answer.seconds for answer in answers) < _REPEAT_SECONDS:
-            with event.install_recorder("numba:compile") as compiling:
-                answer = solver(case.instance, case.order, cap)
-            if not compiling.buffer:
-                answers.append(answer)
+        runs = warm_runs(lambda: solver(case.instance, case.order, cap), repeats)
     except lloc_opt.InputError:
         return None
-    fastest = min(answers, key=lambda answer: answer.seconds)
+    fastest = min((run.answer for run in runs), key=lambda answer: answer.seconds)
     return fastest if fastest.proved else fastest._replace(seconds=cap)
 
 
@@ -90,7 +80,7 @@ def _solvers(engines: list[str], peers: list[str]) -> dict[str, Solver]:
 @click.option("--family", "families", type=words, default="", help="Generate: flip, gauss or both.")
 @click.option("--sizes", type=numbers, default="10", help="Numbers of items to generate.")
 @click.option("--seeds", type=numbers, default="0", help="One generated instance for each.")
-@click.option("--rows", type=int, help="Draw this many questions, and not each one once.")
+@click.option("--rows", "num_rows", type=int, help="Draw this many questions, and not each one once.")
 @click.option("--noise", default=0.1, show_default=True)
 @click.option("--heaviest", type=click.IntRange(1), default=1, help="Generate weights from 1 to this.")
 @click.option("--quadruples", is_flag=True, help="Generate quadruples.")
@@ -110,10 +100,6 @@ def main(
     families: list[str],
     sizes: list[int],
     seeds: list[int],
-    rows: int | None,
-    noise: float,
-    heaviest: int,
-    quadruples: bool,
     order: str,
     engines: list[str],
     peers: list[str],
@@ -122,6 +108,7 @@ def main(
     shuffle_seed: int,
     table: Path | None,
     plot: Path | None,
+    **shape: Any,
 ) -> None:
     if plot and plot.suffix not in (".png", ".svg", ".pdf"):
         raise click.UsageError("--plot must end in .png, .svg or .pdf")
@@ -130,14 +117,11 @@ def main(
     solvers = _solvers(engines, peers)
     cases = list(from_files(paths, order == "natural", reference, sets))
     for family, size, seed in product(families, sizes, seeds):
-        case = generated(family, size, seed, order == "natural", rows, noise, quadruples)
-        cases.append(weighted(case, heaviest, seed))
+        cases.append(generated(family, size, seed, order == "natural", **shape))
     cases = [shuffled(case, shuffle_seed) for case in cases if fnmatch(case.name, match)]
     if not cases:
         raise click.UsageError("no instances: give files, folders, --reference or --family")
     names = list(solvers)
-    for solver in solvers.values():
-        measure(solver, cases[0], min(cap, _WARM_UP_SECONDS), 1)
     header = ["instance", *(cell for name in names for cell in (name, "seconds"))]
     header += [f"{name}/{names[0]}" for name in names[1:]]
     click.echo(aligned(header, header))

@@ -58,8 +58,8 @@ def z3_optimise(instance: Instance, order: Order, cap: float) -> Answer:
     return Answer(violated, violated, seconds)
 
 
-def z3_check(instance: Instance, order: Order, cap: float) -> tuple[bool | None, float]:
-    """Whether every comparison can hold (None at the cap), and the seconds that Z3 took to say so."""
+def z3_check(instance: Instance, order: Order, cap: float) -> Answer:
+    """Whether every comparison can hold, as an optimum of 0 if so and of 1 if not."""
     solver = z3.Solver(ctx=z3.Context())
     start = time.perf_counter()
     net = _net(instance, order)
@@ -67,7 +67,8 @@ def z3_check(instance: Instance, order: Order, cap: float) -> tuple[bool | None,
     solver.from_string("\n".join(smtlib.positions(net) + hard))
     _set_cap(solver, cap)
     verdict = solver.check()
-    return None if verdict == z3.unknown else verdict == z3.sat, time.perf_counter() - start
+    fails = int(verdict == z3.unsat)
+    return Answer(None if verdict == z3.unknown else fails, fails, time.perf_counter() - start)
 
 
 def big_m(formulation: str, solver: str, instance: Instance, order: Order, cap: float) -> Answer:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from fnmatch import fnmatch
 from pathlib import Path
 from statistics import geometric_mean
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import click
 
@@ -21,12 +21,16 @@ class Settings(NamedTuple):
     time_limit: float | None = None
     drop: int | None = None
     cpu: bool = False
+    write: bool = False
 
     def path(self, option: str) -> Path:
         if getattr(self, option) is None:
             raise click.UsageError(f"this row needs --{option}")
         # Not resolved, as the Python of an environment is a link to one outside it.
         return getattr(self, option).absolute()
+
+    def seeds_or(self, count: int) -> Sequence[int]:
+        return self.seeds or range(301, 301 + count)
 
     def chosen(self, rows: Mapping[str, Value]) -> Iterator[tuple[str, Value]]:
         for name, row in rows.items():
@@ -44,13 +48,7 @@ def figure(value: float) -> str:
     return f"{value:,.0f}" if value >= 9.95 else f"{value:#.2g}"
 
 
-def duration(*seconds: float) -> str:
-    """The geometric mean of these times."""
-    mean = geometric_mean(seconds)
+def duration(runs: Iterable[Any]) -> str:
+    """The geometric mean of the `seconds` of these runs."""
+    mean = geometric_mean(run.seconds for run in runs)
     return f"{figure(mean)} s" if mean >= 0.1 else f"{figure(1000 * mean)} ms"
-
-
-def ratios(theirs: Iterable[float], ours: Iterable[float]) -> list[str]:
-    """The geometric mean of their time over ours, and the least such ratio."""
-    each = [slow / quick for slow, quick in zip(theirs, ours, strict=True)]
-    return [f"{figure(geometric_mean(each))}x", f"{figure(min(each))}x"]

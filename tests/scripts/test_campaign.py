@@ -21,3 +21,13 @@ def test_a_wrong_bound_is_found(monkeypatch):
 
     monkeypatch.setattr(lloc_opt, "solve", boast)
     assert "maxsat claims at least" in campaign.trial(1)[1][0]
+
+
+def test_the_tree_over_all_orders_runs_alone_and_is_checked(monkeypatch):
+    def boast(self):
+        self.best.raise_bound(self.best.violated)
+        yield
+
+    monkeypatch.setattr(campaign.TreeOverAllOrders, "steps", boast)
+    faults = [fault for seed in range(8) for fault in campaign.trial(seed)[1]]
+    assert any("tree over all orders from a poor incumbent claims" in fault for fault in faults)

@@ -23,11 +23,11 @@ def test_the_peers_solve_the_same_problem(width, order):
         optimum = z3_optimum(rows, weights, range(6) if order == "natural" else None)
         for peer in ("z3", "textbook-highs"):
             assert PEERS[peer](instance, order, 60)[:2] == (optimum, optimum), (seed, peer)
-        assert z3_check(instance, order, 60)[0] == (optimum == 0)
+        assert z3_check(instance, order, 60).violated == (optimum > 0)
 
 
 def test_shuffling_keeps_the_problem():
-    case = generated("flip", 7, 0, True, None, 0, False)
+    case = generated("flip", 7, 0, ordered=True, noise=0)
     mixed = shuffled(case, 1)
     assert mixed.order != case.order
     assert PEERS["z3"](mixed.instance, mixed.order, 60).violated == 0
