@@ -6,6 +6,7 @@ The evidence is a placement that fits the reversed answers, so a weak heuristic 
 import math
 from contextlib import suppress
 from dataclasses import replace
+from decimal import Decimal
 
 from lloc_opt.engines.anneal.engine import anneal
 from lloc_opt.problem.arrays import Ints, Positions
@@ -37,7 +38,12 @@ def is_clear_gain(instance: Instance, net: Net, violated: int, when_reversed: in
 
 
 def describe_reversal(instance: Instance, violated: int, when_reversed: int) -> str:
-    as_given, opposite = (format_weight(instance.weight_of(count)) for count in (violated, when_reversed))
+    weights = [instance.weight_of(count) for count in (violated, when_reversed)]
+    # The counts are of rounded weights where those are wide.
+    as_given, opposite = (
+        f"about {Decimal(w.numerator) / w.denominator:.4g}" if instance.exact else format_weight(w)
+        for w in weights
+    )
     return (
         f"The answers fit far better reversed: a placement then violates {opposite} instead of {as_given}. "
         "Check what the answer codes mean, and whether the opposite question was answered."

@@ -126,7 +126,7 @@ class Listing:
         """A poor incumbent would set the target far too high. The least order bound tells the real scale."""
         everything = (1 << len(self._pay)) - 1
         mask, least = table[slot_of(table, everything)].tolist()
-        leeway = len(self._pay) * int(self._best.net.weights.mean())
+        leeway = len(self._pay) * max(1, int(self._best.net.weights.sum()) // max(1, len(self._best.net)))
         return 2 * max(least, self.threshold) + leeway if mask == everything else self._best.cutoff
 
     def _quicker_direction(self, table: Ints, guess: Ints) -> Generator[int, None, Ints]:
