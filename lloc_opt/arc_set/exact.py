@@ -1,6 +1,7 @@
 """Solve one strong component, a step at a time, so that all components advance together."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 
@@ -96,7 +97,7 @@ class _RemoveArcs(Policy):
     def is_settled_without_cuts(self) -> bool:
         return False
 
-    def branching_literal(self, lp: LP, bound: SafeBound, allowed: Bools, cutoff: int) -> int:
+    def branching_literal(self, lp: LP, bound: SafeBound, allowed: Bools, problem: Any) -> int:
         cycles = np.bincount(
             abs(bound.rows.literals) - 1, bound.rows.per_entry(bound.duals > 0), len(allowed)
         )

@@ -1,6 +1,7 @@
 """The choices that a tree leaves to its user. None of them can make a bound wrong."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -34,7 +35,7 @@ class Policy:
         """Whether a round that finds no cut ends the cutting at a node."""
         return True
 
-    def branching_literal(self, lp: LP, bound: SafeBound, allowed: Bools, cutoff: int) -> int:
+    def branching_literal(self, lp: LP, bound: SafeBound, allowed: Bools, problem: Any) -> int:
         """The literal of an allowed variable that holds in the first child."""
         return nearest_literal(lp, fractionality(lp.values) * tension(bound), allowed)
 

@@ -15,13 +15,22 @@ class Pool:
     def __init__(self, rows: Rows) -> None:
         self._rows = rows
 
+    @property
+    def size(self) -> int:
+        return len(self._rows.literals)
+
     def add(self, cuts: Rows) -> None:
         self._rows += cuts
+
+    def refresh(self, rows: Rows, most: int) -> None:
+        """Put these rows first, and forget the last ones beyond `most`."""
+        merged = carrying_and_new(rows, np.ones(len(rows)), self._rows)[0]
+        self._rows = merged.first(min(most, len(merged)))
 
     def violated_by(self, values: Floats) -> Rows:
         rows, is_violated = self._rows, np.empty(len(self._rows), bool)
         _mark_violated(*rows.arrays, values, is_violated)
-        return _selected(rows, is_violated)
+        return selected(rows, is_violated)
 
 
 def carrying_and_new(rows: Rows, duals: Floats, cuts: Rows) -> tuple[Rows, Floats]:
@@ -30,10 +39,10 @@ def carrying_and_new(rows: Rows, duals: Floats, cuts: Rows) -> tuple[Rows, Float
     keep = duals > 0
     keep[len(rows) - len(cuts) :] = True
     _unmark_repeats(*rows.arrays[:3], keep, np.zeros(2 << len(rows).bit_length(), np.int64))
-    return _selected(rows, keep), duals[keep]
+    return selected(rows, keep), duals[keep]
 
 
-def _selected(rows: Rows, keep: Bools) -> Rows:
+def selected(rows: Rows, keep: Bools) -> Rows:
     """As `Rows.select`, but several times faster on many short rows."""
     kept = Rows.blank(int(np.count_nonzero(keep)), int(np.diff(rows.starts) @ keep))
     _copy_marked(rows.arrays, keep, kept.arrays)

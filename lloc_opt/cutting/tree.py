@@ -136,17 +136,19 @@ class Tree:
                     lp.add(cuts)
                     return [node]
         if bound.room_under(problem.cutoff) >= 0:
-            return self._split(node, bound, problem.cutoff)
+            return self._split(node, bound, problem)
         if self._recorder:
             self._recorder.write(bound, node.proof)
         return []
 
-    def _split(self, node: _Node, bound: SafeBound, cutoff: int) -> list[_Node]:
+    def _split(self, node: _Node, bound: SafeBound, problem: LazyProblem) -> list[_Node]:
         """Fix the variables that cannot leave their cheaper side under the cut-off, and branch on another."""
         is_free = node.lp.is_free
-        is_decided = is_free & (abs(bound.reduced_costs) > bound.room_under(cutoff))
+        is_decided = is_free & (abs(bound.reduced_costs) > bound.room_under(problem.cutoff))
         allowed = is_free & ~is_decided
-        branch = self._policy.branching_literal(node.lp, bound, allowed if allowed.any() else is_free, cutoff)
+        branch = self._policy.branching_literal(
+            node.lp, bound, allowed if allowed.any() else is_free, problem
+        )
         is_decided[abs(branch) - 1] = False
         fixed = -np.sign(bound.reduced_costs[is_decided]) * (np.flatnonzero(is_decided) + 1)
         children = [

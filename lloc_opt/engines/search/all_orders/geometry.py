@@ -65,7 +65,6 @@ class Geometry:
     def cuts(self, held: Held, most: int, work: int) -> Rows:
         kept = np.flatnonzero(held.slack < _MOST_SLACK)
         self._finder.forms[: len(kept)] = held.forms[kept]
-        # A gap between two items has to be no wider than 0.
         self._finder.slack[: len(kept)] = held.slack[kept]
         return sign_cuts(self._finder, held.reasons[kept], most, work // _WORK_PER_FINDER_WORK)[0]
 

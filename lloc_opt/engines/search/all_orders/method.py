@@ -16,7 +16,7 @@ class TreeOverAllOrders(Method):
         return not net.ordered and net.is_triplets and len(net) > 0 and net.num_items <= MAX_ITEMS
 
     def steps(self) -> Iterator[None]:
-        from lloc_opt.engines.search.all_orders.problem import AllOrders
+        from lloc_opt.engines.search.all_orders.search import AllOrders
 
         best, search = self.best, AllOrders(self.best, self.run)
         while search.tree.num_open:

@@ -1,0 +1,49 @@
+"""The tree over all orders, with its nodes dealt to lanes that work side by side."""
+
+import numpy as np
+
+from lloc_opt.cutting.pool import Pool
+from lloc_opt.cutting.proximal_lp import ProximalLP
+from lloc_opt.cutting.rows import NO_ROWS
+from lloc_opt.cutting.tree import Tree
+from lloc_opt.engines.search.all_orders.branching import OrderFirst
+from lloc_opt.engines.search.all_orders.lane import K, Lane
+from lloc_opt.engines.search.all_orders.local_cuts import patterns_for
+from lloc_opt.engines.search.all_orders.variables import Variables
+from lloc_opt.problem.incumbent import Incumbent
+from lloc_opt.runtime.run import Run
+
+_POOLED_CUTS = 80_000
+
+# The number of lanes follows the size of the tree, so that the answer does not depend on the threads.
+_NODES_PER_LANE = 12
+_MAX_LANES = 32
+
+
+class AllOrders:
+    def __init__(self, best: Incumbent, run: Run) -> None:
+        self._best, self._run, self._variables = best, run, Variables(best.net)
+        self._patterns, self._pool = patterns_for(self._variables), Pool(NO_ROWS)
+        self._lanes: list[Lane] = []
+        # One of two mirror images is enough, and the two ends tell them apart most firmly.
+        self.mirror = int(self._variables.left[best.positions.argmin(), best.positions.argmax()])
+        lp = ProximalLP(self._variables.costs, K["sweeps"], stride=K["stride"])
+        self.tree = Tree(lp.with_true(np.array([self.mirror])), OrderFirst(self._variables), run)
+
+    @property
+    def work(self) -> int:
+        return self.tree.work + sum(lane.work for lane in self._lanes)
+
+    def advance(self) -> None:
+        lanes = self._lanes
+        while len(lanes) < min(2 + 2 * (self.tree.num_nodes // (2 * _NODES_PER_LANE)), _MAX_LANES):
+            lanes.append(Lane(self._best, self._variables, self._patterns, self._pool, self._run, len(lanes)))
+        for lane in lanes:
+            lane.best.merge(self._best)
+        try:
+            self.tree.advance(lanes)
+        finally:
+            for lane in lanes:
+                self._best.merge(lane.best)
+        if len(useful := sum((lane.hand_over_cuts() for lane in lanes), NO_ROWS)):
+            self._pool.refresh(useful, K["pool"])
