@@ -1,18 +1,21 @@
 """Turn an engine's positions into the placement that the user sees."""
 
 from collections.abc import Hashable
+from contextlib import suppress
 
 import numpy as np
 
-from lloc_opt.geometry.centre import central_point
+from lloc_opt.geometry.centre import MAX_ITEMS, central_point
 from lloc_opt.problem.arrays import Ints, Positions
+from lloc_opt.problem.evaluate import violated_rows
 from lloc_opt.problem.groups import side_by_side
 from lloc_opt.problem.incumbent import Incumbent
 from lloc_opt.problem.instance import Instance
+from lloc_opt.problem.margins import overlaid
 from lloc_opt.problem.net import Net, degenerate_rows
 from lloc_opt.problem.orders import natural_order
 from lloc_opt.problem.placement import break_ties, has_ties, to_unit_interval
-from lloc_opt.runtime.run import Run
+from lloc_opt.runtime.run import Run, Stopped
 
 
 def final_positions(
@@ -26,8 +29,32 @@ def final_positions(
     # Rows that netting cancelled count too: a tie would violate both of their sides.
     if has_ties(instance.rows[~degenerate_rows(instance.rows)[1]], positions[ranks]):
         positions = break_ties(positions)
+    return _by_item(instance, positions, order)
+
+
+def widest_positions(
+    instance: Instance, groups: list[tuple[Ints, Incumbent]], order: Ints | None, run: Run
+) -> Positions:
+    """The same under a margin, where items may coincide, and each group has the whole line."""
+    grace = run.with_grace()
+    placements = [(items, _widest(best.net, best.positions, grace)) for items, best in reversed(groups)]
+    return _by_item(instance, overlaid(placements), order)
+
+
+def _widest(net: Net, positions: Positions, run: Run) -> Positions:
+    from lloc_opt.geometry.widening import widened
+
+    assert net.margin
+    held, wider = net.rows[~violated_rows(net.rows, positions, net.margin)], None
+    if len(held) and net.num_items <= MAX_ITEMS:
+        with suppress(Stopped):
+            wider = widened(held, positions, run, net.margin)
+    return positions if wider is None else wider
+
+
+def _by_item(instance: Instance, positions: Positions, order: Ints | None) -> Positions:
     if order is not None:
-        return positions[ranks]
+        return positions[np.argsort(order)]
     ends = [instance.labels[positions.argmin()], instance.labels[positions.argmax()]]
     return positions.max() - positions if natural_order(ends)[0] else positions
 

@@ -1,12 +1,16 @@
 """Notes that keep a reader from drawing a wrong conclusion from an answer."""
 
+from fractions import Fraction
+
 import numpy as np
 
 from lloc_opt.api.reversal import reversed_note
 from lloc_opt.problem.arrays import Bools, Ints, Positions
+from lloc_opt.problem.evaluate import violated_rows
 from lloc_opt.problem.instance import Instance
 from lloc_opt.problem.net import degenerate_rows
 from lloc_opt.problem.orders import natural_order
+from lloc_opt.problem.result import format_weight
 from lloc_opt.runtime.run import Run
 
 # Where the labels say nothing about the design, one question in three keeps its pairs apart by chance.
@@ -38,6 +42,21 @@ def notes_on(
             "This placement scrambles the natural order of the labels. Every question compares a lower "
             "stretch of that order with a higher one (as with an anchor that is always the middle stimulus), "
             "and such answers say little about order. If that is the stimulus order, use order 'natural'."
+        )
+    return notes
+
+
+def notes_on_margin(instance: Instance, positions: Positions, margin: Fraction, num_groups: int) -> list[str]:
+    without = format_weight(instance.weigh(violated_rows(instance.rows, positions)))
+    notes = [
+        *instance.notes,
+        f"With margin {float(margin):g}, a comparison counts as violated unless it holds by that much on "
+        f"[0, 1]. Without the margin this placement violates {without}.",
+    ]
+    if num_groups > 1:
+        notes.append(
+            f"The items fall into {num_groups:,} groups that no comparison connects: "
+            "each has the whole line, and their relative direction is arbitrary."
         )
     return notes
 

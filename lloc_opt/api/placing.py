@@ -1,9 +1,10 @@
 """One attempt at a placement, with integer weights."""
 
 from contextlib import suppress
+from fractions import Fraction
 
-from lloc_opt.api.finish import final_positions
-from lloc_opt.api.notes import notes_on
+from lloc_opt.api.finish import final_positions, widest_positions
+from lloc_opt.api.notes import notes_on, notes_on_margin
 from lloc_opt.engines.anneal.engine import anneal
 from lloc_opt.engines.base import Engine
 from lloc_opt.engines.proving import Proving
@@ -14,14 +15,14 @@ from lloc_opt.problem.evaluate import violated_rows
 from lloc_opt.problem.groups import side_by_side, split
 from lloc_opt.problem.incumbent import Incumbent
 from lloc_opt.problem.instance import Instance
+from lloc_opt.problem.margins import overlaid
 from lloc_opt.problem.net import Net
+from lloc_opt.problem.solver_claim import SolverClaim, added_up
 from lloc_opt.runtime.run import Run, Stopped
 
 
 class Placing:
     """An incumbent for each connected group. `earlier` had the same rows, and its answer is the start."""
-
-    was_cut_short = False  # The groups are given all the time that the run has.
 
     def __init__(self, net: Net, solver: Engine, earlier: "Placing | None") -> None:
         self._net, self._solver = net, solver
@@ -43,7 +44,9 @@ class Placing:
         return sum(best.lower_bound for best in self.incumbents)
 
     def violated_rows(self) -> Bools:
-        return violated_rows(self._net.rows, side_by_side([(i, best.positions) for i, best in self.groups]))
+        join = side_by_side if self._net.margin is None else overlaid
+        positions = join([(items, best.positions) for items, best in self.groups])
+        return violated_rows(self._net.rows, positions, self._net.margin)
 
     def guess(self, run: Run) -> None:
         with suppress(Stopped):
@@ -60,11 +63,23 @@ class Placing:
     def engine(self) -> str:
         return self.incumbents[-1].engine or self._solver.name
 
-    def finish(self, instance: Instance, order: Ints | None, run: Run) -> tuple[Positions, Bools]:
-        """The positions that the user sees, and which of the instance's rows they violate."""
-        positions = final_positions(instance, self.groups, order, run)
-        return positions, violated_rows(instance.rows, positions)
+    def claim(self, unit: Fraction, forced: Fraction) -> SolverClaim | None:
+        """In the user's weights. A group that no solver saw counts with its own answer and bound."""
+        claims = [best.claim for best in self.incumbents if best.claim]
+        if not claims:
+            return None
+        rest = [best for best in self.incumbents if not best.claim]
+        value, bound = sum(best.violated for best in rest), sum(best.lower_bound for best in rest)
+        return added_up(claims, unit, forced + unit * value, forced + unit * bound)
+
+    def finish(self, instance: Instance, order: Ints | None, run: Run) -> Positions:
+        """The positions that the user sees."""
+        if self._net.margin is None:
+            return final_positions(instance, self.groups, order, run)
+        return widest_positions(instance, self.groups, order, run)
 
     def notes(self, instance: Instance, positions: Positions, order: Ints | None, run: Run) -> list[str]:
         of_engines = [note for best in self.incumbents for note in best.notes]
+        if self._net.margin is not None:
+            return notes_on_margin(instance, positions, self._net.margin, len(self.groups)) + of_engines
         return notes_on(instance, positions, order, len(self.groups), run) + of_engines

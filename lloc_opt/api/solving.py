@@ -13,7 +13,9 @@ from lloc_opt.engines.proving import Proving
 from lloc_opt.engines.registry import get_engine
 from lloc_opt.formats.text import FilePath
 from lloc_opt.models.margin import rows_to_model
+from lloc_opt.problem.evaluate import violated_rows
 from lloc_opt.problem.instance import Instance
+from lloc_opt.problem.margins import margin_of
 from lloc_opt.problem.minimising import minimise
 from lloc_opt.problem.orders import Order, resolve_order
 from lloc_opt.problem.questions import require_few_questions
@@ -62,20 +64,19 @@ def solve_in(
     solver = Proving(get_engine(engine)) if certificate else get_engine(engine)
     fixed_order = resolve_order(instance, order)
     require_few_questions(instance.rows, instance.num_items)
-    net = rows_to_model(replace(instance, weights=instance.as_given.amounts), fixed_order, solver.margin)
-    kind: Any = Placing
-    if solver.margin is not None:
-        from lloc_opt.api.margins import MarginPlacing as kind  # It loads the milp engine.
+    net = rows_to_model(instance, fixed_order, solver.margin)
+    unit = instance.as_given.unit
     found = minimise(
-        ExactWeights(net.weights, instance.as_given.unit),
+        ExactWeights(net.weights, unit),
         net.forced,
-        lambda weights, earlier: kind(replace(net, weights=weights), solver, earlier),
+        lambda weights, earlier: Placing(replace(net, weights=weights), solver, earlier),
         run,
         for_certificate=certificate is not None,
     )
     placing = found.attempt
-    stopped_by = run.stopped_by or ("time_limit" if placing.was_cut_short else "out_of_reach")
-    positions, is_violated = placing.finish(instance, fixed_order, run)
+    stopped_by = run.stopped_by or "out_of_reach"
+    positions = placing.finish(instance, fixed_order, run)
+    is_violated = violated_rows(instance.rows, positions, net.margin)
     violated = instance.weigh(is_violated)
     is_optimal = found.is_optimal(violated)
     unwritten = certificate.write_optimum(found, positions, fixed_order) if certificate else []
@@ -95,4 +96,6 @@ def solve_in(
         notes=tuple(dict.fromkeys(notes)),
         margin=None if solver.margin is None else float(solver.margin),
         digits=found.digits(violated),
+        placement_margin=margin_of(instance.rows[~is_violated & (instance.weights > 0)], positions),
+        solver_claim=placing.claim(found.scale.step if found.scale else unit, net.forced * unit),
     )

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
+from fractions import Fraction
 from typing import ClassVar
 
 from lloc_opt.problem.incumbent import Incumbent
@@ -14,8 +15,8 @@ class Engine(ABC):
 
     name: ClassVar[str]
 
-    # Set where the engine is to answer another question: see api/margins.py.
-    margin: float | None = None
+    # Set where the engine is to answer another question. The `Net` that it gets then has this margin.
+    margin: float | Fraction | None = None
 
     def refusal(self, net: Net) -> str | None:
         """Why this engine cannot take the problem (its kind, or the memory it would need), or None."""

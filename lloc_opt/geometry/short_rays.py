@@ -3,8 +3,12 @@
 A ray of the whole system has about as many forms as there are items, and so long a clause excludes little.
 One among k items has at most k. So we take a set of items that holds a ray, and drop items for as long as
 one remains.
+
+Under a margin the items lie in order on a line of limited length. A ray then adds the forms up to some
+multiple of that line at most, and their margins to more.
 """
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -36,6 +40,8 @@ class Finder(NamedTuple):
     forms: np.ndarray
     slack: Floats  # How far each form's literal falls short of true.
     ordered: bool  # The items lie in the order of their numbers, which a ray may use freely.
+    length: float  # Of the line in margins, rounded up. Infinite where there is no margin.
+    mean_slack: Floats
     ray: Ints  # The result, as indices into `forms`.
     multipliers: Ints
     random_state: Ints
@@ -51,12 +57,14 @@ class Finder(NamedTuple):
     trial_multipliers: Ints
 
 
-def new_finder(num_items: int, num_forms: int, ordered: bool, seed: int) -> Finder:
+def new_finder(num_items: int, num_forms: int, ordered: bool, seed: int, length: float = math.inf) -> Finder:
     by_item, by_form = np.empty((5, num_items + 1), np.int64), np.empty((2, num_forms), np.int64)
     return Finder(
         forms=np.empty((num_forms, 4), np.uint32),
         slack=np.zeros(num_forms),
         ordered=ordered,
+        length=length,
+        mean_slack=np.array([_MEAN_SLACK]),
         ray=by_item[0],
         multipliers=by_item[1],
         random_state=np.array([seed % 2**31]),
@@ -158,7 +166,7 @@ def _solve_among(finder: Finder, num_among: int) -> tuple[int, int]:
     for row in range(size):
         system[row, 0], floors[row] = row + 1, 0.0
         system[row, 1] = system[row, 2] = system[row, 3] = row if finder.ordered else 0
-    count = 0
+    count, mean_slack = 0, finder.mean_slack[0]
     for index in range(num_among):
         form, row = finder.among[index], size + count
         p, q, r, s = (
@@ -168,12 +176,17 @@ def _solve_among(finder: Finder, num_among: int) -> tuple[int, int]:
             place[forms[form, 3]],
         )
         system[row, 0], system[row, 1], system[row, 2], system[row, 3] = p, q, r, s
-        floors[row], finder.trial[count] = _MEAN_SLACK - finder.slack[form], form
+        floors[row], finder.trial[count] = mean_slack - finder.slack[form], form
         count += (p | q | r | s) >= 0
     finder.work[0] += num_among + size * (count + size * size)
     ray, multipliers, length = finder.trial_ray, finder.trial_multipliers, 0
-    for entry in range(find_ray(system[: size + count], floors, size, finder.ordered, ray, multipliers)):
-        if ray[entry] >= size:
+    line, margins, lines = size + count, 0, 0
+    system[line, 0] = system[line, 1] = system[line, 2] = 0
+    system[line, 3], floors[line] = size, -mean_slack * finder.length
+    for entry in range(find_ray(system[: line + 1], floors, size, finder.ordered, ray, multipliers)):
+        if ray[entry] == line:
+            lines = multipliers[entry]
+        elif ray[entry] >= size:
             ray[length], multipliers[length] = finder.trial[ray[entry] - size], multipliers[entry]
-            length += 1
-    return count, length
+            margins, length = margins + multipliers[length], length + 1
+    return count, length if not lines or margins > lines * finder.length else 0

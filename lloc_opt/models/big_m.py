@@ -10,9 +10,11 @@ import numpy as np
 import pyomo.environ as pyo
 
 from lloc_opt.models.binary import BinaryModel, num_quadruples, size_refusal, widest_pair
-from lloc_opt.models.margin import DEFAULT_MARGIN, holds_by, require_margin, rows_to_model
+from lloc_opt.models.margin import DEFAULT_MARGIN, rows_to_model
 from lloc_opt.problem.arrays import Bools, Ints, Positions
+from lloc_opt.problem.evaluate import violated_rows
 from lloc_opt.problem.instance import Instance
+from lloc_opt.problem.margins import exact_margin
 from lloc_opt.problem.net import Net
 from lloc_opt.problem.orders import Order, resolve_order
 from lloc_opt.problem.placement import break_ties, to_unit_interval
@@ -33,7 +35,7 @@ def lloc_model(
     data: Instance | Iterable[Sequence[Hashable]],
     weights: Iterable[Any] | None = None,
     formulation: str | None = None,
-    margin: float | None = None,
+    margin: float | Fraction | None = None,
     order: Order = None,
     break_mirror: bool = False,
 ) -> pyo.ConcreteModel:
@@ -49,29 +51,27 @@ def lloc_model(
     >>> round(model.violated_weight())
     1
     """
-    require_margin(margin)
     instance = data if isinstance(data, Instance) else Instance.from_rows(data)
     instance = instance if weights is None else instance.reweighted(weights)
     fixed = resolve_order(instance, order)
     net = rows_to_model(instance, fixed, margin)
     labels = instance.labels if fixed is None else [instance.labels[item] for item in fixed]
-    return big_m_model(net, formulation, margin or DEFAULT_MARGIN, labels, instance.unit, break_mirror)
+    return big_m_model(
+        net, formulation, margin or DEFAULT_MARGIN, labels, instance.as_given.unit, break_mirror
+    )
 
 
 def big_m_model(
     net: Net,
     formulation: str | None,
-    margin: float,
+    margin: float | Fraction,
     labels: Sequence[Hashable] | None = None,
     unit: Fraction = Fraction(1),
     break_mirror: bool = True,
     start: Positions | None = None,
 ) -> pyo.ConcreteModel:
     """The model of these rows. With a `start`, every variable has its value at that placement."""
-    if formulation is None:  # The one that measures faster.
-        formulation = (
-            "textbook" if len(net) > _MOST_ROWS_TO_STRENGTHEN or num_quadruples(net) else "strengthened"
-        )
+    formulation = faster_formulation(net) if formulation is None else formulation
     if formulation not in FORMULATIONS:
         raise InputError(f"unknown formulation {formulation!r}; choose from {', '.join(FORMULATIONS)}")
     if reason := size_refusal(net, formulation):
@@ -88,6 +88,10 @@ def big_m_model(
     if binary:
         builder.add_binary_rows(binary, is_proper)
     return builder.model
+
+
+def faster_formulation(net: Net) -> str:
+    return "textbook" if len(net) > _MOST_ROWS_TO_STRENGTHEN or num_quadruples(net) else "strengthened"
 
 
 class _Builder:
@@ -113,7 +117,7 @@ class _Builder:
             self.model.left.fix(1)
             self.model.given_order = pyo.ConstraintList(rule=[a <= b for a, b in pairwise(self._x.values())])
 
-    def add_textbook_rows(self, margin: float, unit: Fraction) -> None:
+    def add_textbook_rows(self, margin: float | Fraction, unit: Fraction) -> None:
         model, net, x = self.model, self._net, list(self._x.values())
         pairs = _distinct_pairs(net.rows)
         distance = self._variables(
@@ -124,7 +128,9 @@ class _Builder:
             for gap, otherwise in ((x[j] - x[i], 1 - self._left[i, j]), (x[i] - x[j], self._left[i, j])):
                 model.absolute_value.add(length >= gap)
                 model.absolute_value.add(length <= gap + 2 * _SPAN * otherwise)
-        self._violated = self._variables("violated", net.rows, ~holds_by(margin, net.rows, self._start))
+        self._violated = self._variables(
+            "violated", net.rows, violated_rows(net.rows, self._start, exact_margin(margin))
+        )
         model.comparison = pyo.ConstraintList()
         for (a, b, c, d), violated in self._violated.items():
             near, far = distance.get((min(a, b), max(a, b)), 0), distance[min(c, d), max(c, d)]

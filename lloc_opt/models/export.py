@@ -11,10 +11,11 @@ from itertools import chain
 from pathlib import Path
 
 from lloc_opt.models import cnf, smtlib
-from lloc_opt.models.margin import DEFAULT_MARGIN, require_margin, rows_to_model
+from lloc_opt.models.margin import DEFAULT_MARGIN, rows_to_model
 from lloc_opt.problem.arrays import Ints
 from lloc_opt.problem.instance import Instance
 from lloc_opt.problem.limits import MAX_TOTAL_WEIGHT, require_at_most
+from lloc_opt.problem.margins import exact_margin
 from lloc_opt.problem.net import Net
 from lloc_opt.problem.orders import Order, resolve_order
 from lloc_opt.runtime.errors import InputError
@@ -48,9 +49,9 @@ def export(
         raise InputError(f"unknown format {kind!r}; choose from {', '.join(FORMATS)}")
     if not is_big_m and (formulation is not None or margin is not None):
         raise InputError("only lp and mps files have a formulation or a margin")
-    require_margin(margin)
+    exact_margin(margin)
     fixed = resolve_order(instance, order)
-    net = rows_to_model(replace(instance, weights=instance.as_given.amounts), fixed, margin)
+    net = rows_to_model(instance, fixed, margin)
     require_at_most(len(net), _MAX_ROWS, "distinct comparisons")
     if is_big_m:
         note, guide, body = _big_m(net, instance.as_given.unit, kind, formulation, margin)

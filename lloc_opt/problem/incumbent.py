@@ -10,25 +10,28 @@ from lloc_opt.problem.evaluate import violated_weight
 from lloc_opt.problem.net import Net
 from lloc_opt.problem.placement import to_integers
 from lloc_opt.problem.proofs import SearchProof
+from lloc_opt.problem.solver_claim import SolverClaim
 from lloc_opt.runtime.errors import SolverError
 
 
 class Incumbent:
     """`violated` and `lower_bound` count net rows in integer weights, without `net.forced`.
 
-    Positions may have ties, which count as violations here: breaking them can only help. An engine that can
-    prove its bound fills `proof` where that is not None. Engines look only for placements under `cutoff`,
-    which a caller can lower in two ways: by a `limit`, or by a `tolerance` within which a gain is of no use.
+    Positions may have ties, which count as violations here: without a margin, breaking them can only help.
+    An engine that can prove its bound fills `proof` where that is not None. Engines look only for placements
+    under `cutoff`, which a caller can lower in two ways: by a `limit`, or by a `tolerance` within which a
+    gain is of no use.
     """
 
     def __init__(self, net: Net, proof: SearchProof | None = None, tolerance: int = 0) -> None:
         self.net = net
         self.positions: Positions = np.arange(net.num_items)
-        self.violated = self.limit = violated_weight(net.rows, net.weights, self.positions)
+        self.violated = self.limit = violated_weight(net.rows, net.weights, self.positions, net.margin)
         self.tolerance = tolerance
         self.lower_bound = 0
         self.proof = proof
         self.notes: list[str] = []
+        self.claim: SolverClaim | None = None  # In these weights.
         self.engine: str | None = None  # Set by an engine that hands the work to another.
 
     @property
@@ -46,9 +49,10 @@ class Incumbent:
                 return False
             positions = to_integers(positions)
         positions = as_positions(positions)
-        if self.net.ordered and (np.diff(positions) < 0).any():
+        net = self.net
+        if net.ordered and (np.diff(positions) < 0).any():
             return False
-        return self._keep(positions.copy(), violated_weight(self.net.rows, self.net.weights, positions))
+        return self._keep(positions.copy(), violated_weight(net.rows, net.weights, positions, net.margin))
 
     def raise_bound(self, bound: int) -> None:
         """Record that no placement at all violates less than `bound`."""

@@ -3,9 +3,12 @@
 import sys
 from collections.abc import Hashable
 from dataclasses import dataclass, field
+from fractions import Fraction
 from typing import Any, Literal
 
 from lloc_opt.problem.display import Columns, Tabular
+from lloc_opt.problem.margins import rounded_down
+from lloc_opt.problem.solver_claim import SolverClaim
 from lloc_opt.problem.weights import Weight
 from lloc_opt.runtime.run import StopReason
 
@@ -18,6 +21,8 @@ class Result(Tabular):
     do wherever floats can. `order` is "free", or "fixed" where the placement had to keep a given order.
     With a `margin`, a comparison counts as violated unless it holds by that much on [0, 1].
     `digits` is 9 where "optimal" means that `violated` and `lower_bound` agree to nine digits, yet differ.
+    `placement_margin` is the least by which a comparison that is not violated holds, if there is one.
+    `solver_claim` is what a Pyomo solver said, if one ran. Nothing else here rests on it.
     """
 
     status: Literal["optimal", "feasible"]
@@ -33,6 +38,8 @@ class Result(Tabular):
     notes: tuple[str, ...] = ()
     margin: float | None = None
     digits: int | None = None
+    placement_margin: Fraction | None = None
+    solver_claim: SolverClaim | None = None
 
     def to_json(self) -> dict[str, Any]:
         """The fields as JSON types. Exact positions become strings, which no reader rounds."""
@@ -47,6 +54,8 @@ class Result(Tabular):
             "exact_positions": {str(label): str(exact) for label, exact in self.exact_positions.items()},
             "order": self.order,
             "margin": self.margin,
+            "placement_margin": rounded_down(self.placement_margin),
+            "solver_claim": self.solver_claim and self.solver_claim._asdict(),
             "engine": self.engine,
             "seconds": self.seconds,
             "notes": list(self.notes),

@@ -21,6 +21,11 @@ _FIRST_SURVIVORS, _LAST_SURVIVORS = 0.5, 0.15
 
 
 def evolve(best: Incumbent, run: Run, effort: float, attempt: int) -> None:
+    if best.net.margin is not None:
+        from lloc_opt.engines.anneal.with_margin import anneal_on_lattices
+
+        anneal_on_lattices(best, run, effort, attempt)
+        return
     # Calls that follow each other must not repeat the same chains.
     rng = np.random.default_rng([run.seed, best.violated, round(100 * effort), attempt])
     chains = Chains(best.net, best.lower_bound, run)

@@ -1,38 +1,38 @@
-"""Look for a placement with a big-M model. Its margin restricts the problem, so it proves no bound."""
+"""Look for a placement with a big-M model. Its solver works in floats, so it proves no bound."""
 
+from contextlib import suppress
 from functools import partial
-from typing import Literal, NamedTuple
 
 import numpy as np
 
 from lloc_opt.backends.pyomo_solver import solve_model
-from lloc_opt.engines.milp.widen import violated_by_margin, widened
-from lloc_opt.models.big_m import big_m_model
-from lloc_opt.problem.arrays import Positions
-from lloc_opt.problem.net import Net
-from lloc_opt.problem.placement import to_integers
-from lloc_opt.runtime.run import Run
+from lloc_opt.geometry.widening import widened
+from lloc_opt.models.big_m import big_m_model, faster_formulation
+from lloc_opt.models.margin import DEFAULT_MARGIN
+from lloc_opt.problem.evaluate import violated_rows
+from lloc_opt.problem.incumbent import Incumbent
+from lloc_opt.problem.solver_claim import SolverClaim
+from lloc_opt.runtime.run import Run, Stopped
 
 
-class Found(NamedTuple):
-    """A search ends "solved" where the solver claims its model's optimum and the recount agrees with it."""
-
-    positions: Positions
-    ending: Literal["solved", "unconfirmed", "stopped"]
-
-
-def search_big_m(
-    net: Net, margin: float, start: Positions, formulation: str | None, solver: str, run: Run
-) -> Found:
-    """The better of `start` and the solver's answer, under the margin."""
-    solution = solve_model(partial(big_m_model, net, formulation, margin, start=start), solver, run)
+def search_big_m(best: Incumbent, formulation: str | None, solver: str, run: Run) -> None:
+    """Start the solver from the incumbent, offer what it finds, and keep what it claims."""
+    net, solution = best.net, None
+    formulation, margin = formulation or faster_formulation(net), net.margin or DEFAULT_MARGIN
+    start = widened(net.rows[~violated_rows(net.rows, best.positions, net.margin)], best.positions, run)
+    started = run.elapsed
+    with suppress(Stopped):
+        solution = solve_model(partial(big_m_model, net, formulation, margin, start=start), solver, run)
+    model = solver, formulation, float(margin)
     if solution is None:
-        return Found(start, "stopped")
-    x, held = solution.values["x"], solution.values["violated"] < 0.5
-    found = widened(net, margin, to_integers(np.maximum.accumulate(x) if net.ordered else x), run, held)
-    best = min(found, start, key=partial(violated_by_margin, net, margin))
-    if not solution.finished:
-        return Found(best, "stopped")
-    return Found(
-        best, "solved" if violated_by_margin(net, margin, best) == net.weights @ ~held else "unconfirmed"
+        best.claim = SolverClaim(*model, "noAnswer", None, None, run.elapsed - started, None)
+        return
+    best.claim = SolverClaim(
+        *model, solution.status, solution.value, solution.bound, solution.seconds, solution.nodes
     )
+    x = np.maximum.accumulate(solution.values["x"]) if net.ordered else solution.values["x"]
+    # A row that holds with nothing to spare survives only at an exact vertex.
+    vertex = widened(net.rows[solution.values["violated"] < 0.5], x, run.with_grace())
+    if vertex is not None:
+        best.offer(vertex)
+    best.offer(x)

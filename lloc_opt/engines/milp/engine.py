@@ -3,14 +3,15 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from fractions import Fraction
 
 from lloc_opt.engines.anneal.engine import Annealing
 from lloc_opt.engines.base import Engine
 from lloc_opt.engines.methods import take_turns
 from lloc_opt.engines.milp.cuts import BinaryTree
 from lloc_opt.models.binary import size_refusal
-from lloc_opt.models.margin import DEFAULT_MARGIN, require_margin
 from lloc_opt.problem.incumbent import Incumbent
+from lloc_opt.problem.margins import exact_margin
 from lloc_opt.problem.net import Net
 from lloc_opt.runtime.errors import InputError
 from lloc_opt.runtime.run import Run, Stopped
@@ -34,19 +35,19 @@ class Milp(Engine):
     """
 
     solver: str = "highs"
-    margin: float | None = None
+    margin: float | Fraction | None = None
     formulation: str | None = None
 
     name = "milp"
 
     def __post_init__(self) -> None:
-        require_margin(self.margin)
+        exact_margin(self.margin)
         if self.formulation not in (None, *FORMULATIONS):
             raise InputError(
                 f"unknown formulation {self.formulation!r}; choose from {', '.join(FORMULATIONS)}"
             )
-        if self.formulation == "cuts" and (self.solver != "highs" or self.margin is not None):
-            raise InputError("formulation cuts takes no margin, and no solver but highs")
+        if self.formulation == "cuts" and self.solver != "highs":
+            raise InputError("formulation cuts takes no solver but highs")
         if self.solver != "highs":
             from lloc_opt.backends.pyomo_solver import find_solver
 
@@ -56,17 +57,17 @@ class Milp(Engine):
         return size_refusal(net, self.formulation)
 
     def steps(self, best: Incumbent, run: Run) -> Iterator[None]:
-        annealing = Annealing(best, run, _ANNEAL_EFFORT)
-        annealing.advance()
+        if best.net.margin is None:
+            annealing = Annealing(best, run, _ANNEAL_EFFORT)
+            annealing.advance()
+            methods = [annealing, BinaryTree(best, run)]
+        else:
+            from lloc_opt.engines.margin.methods import methods_after_a_start
+
+            methods = yield from methods_after_a_start(best, run)
         if not best.proved and (self.solver != "highs" or self.formulation not in (None, "cuts")):
+            from lloc_opt.engines.milp.big_m import search_big_m
+
             with suppress(Stopped):
-                self._search_big_m(best, run.share(run.remaining / 2))
-        yield from take_turns([annealing, BinaryTree(best, run)], best, run)
-
-    def _search_big_m(self, best: Incumbent, run: Run) -> None:
-        from lloc_opt.engines.milp.big_m import search_big_m
-        from lloc_opt.engines.milp.widen import widened
-
-        net = best.net
-        start = widened(net, DEFAULT_MARGIN, best.positions, run)
-        best.offer(search_big_m(net, DEFAULT_MARGIN, start, self.formulation, self.solver, run).positions)
+                search_big_m(best, self.formulation, self.solver, run.share(run.remaining / 2))
+        yield from take_turns(methods, best, run)

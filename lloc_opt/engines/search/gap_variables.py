@@ -8,7 +8,7 @@ from typing import Self
 
 import numpy as np
 
-from lloc_opt.cutting.rows import NO_ROWS, Rows
+from lloc_opt.cutting.rows import Rows
 from lloc_opt.problem.arrays import Ints
 from lloc_opt.problem.net import Net
 from lloc_opt.runtime.jit import kernel
@@ -51,15 +51,20 @@ class GapVariables:
     def implications(self, run: Run) -> Rows:
         """A variable implies those with a shorter left stretch and a longer right one. Lists direct steps."""
         a, d, b, c = self.forms.T
-        weakening = np.argsort(a + d - b - c, kind="stable")
-        columns = np.ascontiguousarray(np.stack([a, d, -b, -c])[:, weakening], np.int32)
-        steps = np.empty((16 * len(self), 2), np.int64)
-        clauses, done = NO_ROWS, 0
-        while done < len(self):
-            run.check()
-            done, count = _direct_steps(columns, done, steps)
-            clauses += Rows.of_matrix((weakening[steps[:count]] + 1) * np.array([-1, 1]))
-        return clauses
+        return Rows.of_matrix((direct_steps(np.stack([a, d, -b, -c]), run) + 1) * np.array([-1, 1]))
+
+
+def direct_steps(points: Ints, run: Run) -> Ints:
+    """Pairs of distinct points, the second at least the first in all four rows, with none between them."""
+    rising = np.argsort(points.sum(axis=0), kind="stable")
+    columns = np.ascontiguousarray(points[:, rising], np.int32)
+    steps = np.empty((16 * len(rising), 2), np.int64)
+    found, done = [steps[:0]], 0
+    while done < len(rising):
+        run.check()
+        done, count = _direct_steps(columns, done, steps)
+        found.append(rising[steps[:count]])
+    return np.concatenate(found)
 
 
 @kernel
@@ -95,7 +100,6 @@ def _classify(rows: Ints, weights: Ints, ranks: Ints, keys: Ints, wanted: Ints) 
 
 @kernel
 def _direct_steps(columns: np.ndarray, start: int, steps: Ints) -> tuple[int, int]:
-    """Pairs of points, the second at least the first in all four columns, with no point between them."""
     w, x, y, z = columns[0], columns[1], columns[2], columns[3]
     size = len(w)
     count = work = 0

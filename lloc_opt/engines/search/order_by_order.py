@@ -4,12 +4,15 @@ import heapq
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import count
+from typing import Protocol
 
+from lloc_opt.cutting.tree import LazyProblem, Tree
 from lloc_opt.engines.methods import Method
 from lloc_opt.engines.search.gaps import GapProblem
-from lloc_opt.engines.search.sources import OutOfMemory, order_source
+from lloc_opt.engines.search.sources import OrderSource, OutOfMemory, order_source
 from lloc_opt.problem.arrays import Ints
 from lloc_opt.problem.incumbent import Incumbent
+from lloc_opt.problem.proofs import GapProof
 from lloc_opt.runtime.run import Run
 from lloc_opt.runtime.tasks import map_tasks
 
@@ -21,13 +24,29 @@ _MAX_BATCH = 8
 _ROWS_WORTH_A_THREAD = 500
 
 
+class OneOrder(LazyProblem, Protocol):
+    """The search within one order. `best` is its own fork of the incumbent."""
+
+    best: Incumbent
+    tree: Tree
+
+    @property
+    def bound(self) -> int: ...
+
+    @property
+    def work(self) -> int: ...
+
+    @property
+    def proof(self) -> GapProof: ...
+
+
 @dataclass(order=True)
 class _Candidate:
     bound: int
     serial: int
     order: Ints = field(compare=False)
     max_nodes: int = field(default=1, compare=False)
-    problem: GapProblem | None = field(default=None, compare=False)
+    problem: OneOrder | None = field(default=None, compare=False)
 
 
 class OrderByOrder(Method):
@@ -40,7 +59,7 @@ class OrderByOrder(Method):
 
     def steps(self) -> Iterator[None]:
         best, waiting, serials = self.best, self._waiting, count()
-        source = order_source(best, self.run)
+        source = self.source()
         while waiting or source.threshold < best.cutoff:
             is_next = not waiting or source.threshold <= waiting[0].bound
             if is_next and source.threshold < best.cutoff and len(waiting) < _MAX_WAITING:
@@ -58,6 +77,16 @@ class OrderByOrder(Method):
         if best.proof is not None:
             best.proof.complete = True
         best.raise_bound(best.cutoff)
+
+    def source(self) -> OrderSource:
+        return order_source(self.best, self.run)
+
+    def problem_of(self, order: Ints) -> OneOrder:
+        """Called from any thread."""
+        return GapProblem(self.best, order, self.run)
+
+    def learn_from(self, problem: OneOrder) -> None:
+        """Called after each turn, between batches and in a fixed sequence."""
 
     def _solve_gaps(self) -> None:
         """Give the most promising candidates a turn each. Their results do not depend on the threads."""
@@ -82,6 +111,7 @@ class OrderByOrder(Method):
                         best.raise_bound(candidate.problem.bound)
         for candidate in batch:
             assert candidate.problem
+            self.learn_from(candidate.problem)
             if candidate.problem.tree.num_open:
                 candidate.bound = max(candidate.bound, candidate.problem.bound)
                 self._suspend(candidate)
@@ -91,7 +121,7 @@ class OrderByOrder(Method):
     def _turn(self, candidate: _Candidate) -> int:
         """Returns the work done."""
         work = candidate.problem.work if candidate.problem else 0
-        problem = candidate.problem = candidate.problem or GapProblem(self.best, candidate.order, self.run)
+        problem = candidate.problem = candidate.problem or self.problem_of(candidate.order)
         problem.best.merge(self.best)
         problem.tree.solve(problem, candidate.max_nodes)
         return problem.work - work

@@ -100,7 +100,7 @@ def test_stops_with_a_valid_answer(milp):
     [
         ({"solver": "simplexity"}, "knows no solver 'simplexity'"),
         ({"formulation": "best"}, "unknown formulation"),
-        ({"formulation": "cuts", "margin": 0.1}, "takes no margin"),
+        ({"formulation": "cuts", "solver": "scip"}, "takes no solver but highs"),
         *(({"margin": bad}, "margin must be") for bad in (0, -1, 2, float("nan"), "0.1", True)),
     ],
 )

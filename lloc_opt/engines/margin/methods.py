@@ -1,0 +1,42 @@
+"""The methods that take turns under a margin."""
+
+from collections.abc import Generator
+from contextlib import suppress
+
+from lloc_opt.engines.anneal.engine import Annealing
+from lloc_opt.engines.margin.orders import OrdersWithMargin, without_margin
+from lloc_opt.engines.methods import Method
+from lloc_opt.engines.search.sources import listing_refusal
+from lloc_opt.geometry.widening import widened
+from lloc_opt.problem.evaluate import violated_rows
+from lloc_opt.problem.incumbent import Incumbent
+from lloc_opt.runtime.run import Run, Stopped
+
+# Past this size, the question without a margin gives a better start, and a bound sooner.
+_MOST_ITEMS_FOR_A_COLD_START = 20
+_SHARE_WITHOUT_MARGIN, _SHARE_FOR_WIDENING = 1 / 3, 1 / 10
+
+
+def methods_after_a_start(best: Incumbent, run: Run) -> Generator[None, None, list[Method]]:
+    if best.net.num_items > _MOST_ITEMS_FOR_A_COLD_START:
+        yield from _solve_without_margin(best, run)
+    annealing = Annealing(best, run)
+    annealing.advance()
+    return [annealing] if listing_refusal(best.net) else [annealing, OrdersWithMargin(best, run)]
+
+
+def _solve_without_margin(best: Incumbent, run: Run) -> Generator[None, None, None]:
+    """A margin only adds to what a placement violates, so a bound without it holds with it."""
+    from lloc_opt.engines.auto import Auto
+
+    plain = Incumbent(without_margin(best.net))
+    try:
+        with suppress(Stopped):
+            if not plain.proved:
+                yield from Auto().steps(plain, run.share(_SHARE_WITHOUT_MARGIN * run.remaining))
+    finally:
+        best.raise_bound(plain.net.forced + plain.lower_bound)
+        best.offer(plain.positions)
+    rows = best.net.rows[~violated_rows(best.net.rows, plain.positions)]
+    with suppress(Stopped):
+        best.offer(widened(rows, plain.positions, run.share(_SHARE_FOR_WIDENING * run.remaining)))

@@ -1,0 +1,56 @@
+"""Prove the optimum under a margin, order by order.
+
+Nudging a placement apart keeps every row that holds by the margin, and gives it an order without ties. So no
+placement in that order, ties included, violates less than the order's bound without a margin.
+"""
+
+from lloc_opt.engines.margin.gaps import MarginGaps, Shared
+from lloc_opt.engines.search.order_by_order import OneOrder, OrderByOrder
+from lloc_opt.engines.search.sources import OrderSource, Survivors, order_source
+from lloc_opt.problem.arrays import Ints
+from lloc_opt.problem.incumbent import Incumbent
+from lloc_opt.problem.net import Net
+from lloc_opt.runtime.run import Run
+
+
+def without_margin(net: Net) -> Net:
+    return Net.from_rows(net.num_items, net.rows, net.weights, net.ordered)
+
+
+class OrdersWithMargin(OrderByOrder):
+    def source(self) -> OrderSource:
+        self._shared = Shared(self.best.net, self.run)
+        return _ListingWithoutMargin(self.best, self.run)
+
+    def problem_of(self, order: Ints) -> OneOrder:
+        return MarginGaps(self.best, order, self.run, self._shared)
+
+    def learn_from(self, problem: OneOrder) -> None:
+        assert isinstance(problem, MarginGaps)
+        self._shared.learn(problem)
+
+
+class _ListingWithoutMargin:
+    """The listing works on the netted rows, whose costs leave out the weight of the votes that cancel."""
+
+    def __init__(self, best: Incumbent, run: Run) -> None:
+        self._best, self._plain = best, Incumbent(without_margin(best.net))
+        self._follow_incumbent()
+        self._source = order_source(self._plain, run)
+
+    @property
+    def threshold(self) -> int:
+        return self._plain.net.forced + self._source.threshold
+
+    @property
+    def work(self) -> int:
+        return self._source.work
+
+    def advance(self) -> Survivors:
+        self._follow_incumbent()
+        return [(self._plain.net.forced + bound, order) for bound, order in self._source.advance()]
+
+    def _follow_incumbent(self) -> None:
+        plain = self._plain
+        plain.positions = self._best.positions
+        plain.violated = plain.limit = self._best.cutoff - plain.net.forced
