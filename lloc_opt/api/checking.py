@@ -1,6 +1,7 @@
 """`check`."""
 
 from collections.abc import Callable, Iterable
+from fractions import Fraction
 from typing import Any
 
 import numpy as np
@@ -24,6 +25,8 @@ from lloc_opt.problem.placement import break_ties
 from lloc_opt.runtime.errors import SolverError
 from lloc_opt.runtime.run import Progress, Run, Stopped, StopReason
 
+_SECONDS_FOR_THE_MARGIN = 1.0
+
 
 def check(
     data: Any,
@@ -33,11 +36,13 @@ def check(
     seed: int = 0,
     on_progress: Callable[[Progress], object] | None = None,
     certificate: FilePath | None = None,
+    widest_margin: bool = False,
 ) -> CheckResult:
     """Find positions that satisfy every comparison, or an irreducible set of comparisons that conflict.
 
     `data` and `order` are as for `solve`. Rows of weight zero do not count; other weights make no difference.
-    The proof of either answer is written to the file `certificate`, for `verify`.
+    The proof of either answer is written to the file `certificate`, for `verify`. With `widest_margin`, up to
+    a second more goes to finding the most by which consistent comparisons can all hold on [0, 1].
 
     >>> check([("a", "b", "c"), ("x", "y", "z"), ("b", "c", "a"), ("c", "a", "b")]).conflict
     [0, 2, 3]
@@ -50,6 +55,9 @@ def check(
         positions, conflict, stopped_by = _answer(instance, fixed_order, 0.7 if file else 1, run)
         unwritten = file.write_check(instance, positions, conflict, fixed_order) if file else []
         floats, exact = (None, None) if positions is None else by_label(instance, positions)
+        widest, is_proved = None, False
+        if widest_margin and positions is not None:
+            widest, is_proved = _widest(instance, positions, fixed_order, run.share(_SECONDS_FOR_THE_MARGIN))
         result = CheckResult(
             status="satisfiable" if exact else "conflict" if conflict else "undecided",
             stopped_by=stopped_by,
@@ -60,6 +68,8 @@ def check(
             order="free" if fixed_order is None else "fixed",
             notes=(*_notes(instance, positions, fixed_order), *unwritten),
             seconds=run.elapsed,
+            widest_margin=widest,
+            widest_margin_proved=is_proved,
         )
     return file.hand_over(result) if file else result
 
@@ -90,6 +100,14 @@ def _answer(
     if violated_weight(instance.rows, instance.weights, positions[ranks]):
         raise SolverError("a placement that should satisfy every comparison does not")
     return positions[ranks], None, None
+
+
+def _widest(
+    instance: Instance, positions: Positions, order: Ints | None, run: Run
+) -> tuple[Fraction | None, bool]:
+    from lloc_opt.engines.margin.widest import widest_margin
+
+    return widest_margin(instance, positions, order, run)
 
 
 def _notes(instance: Instance, positions: Positions | None, order: Ints | None) -> tuple[str, ...]:

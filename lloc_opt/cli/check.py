@@ -16,6 +16,7 @@ from lloc_opt.formats.output import require_writable
 from lloc_opt.formats.reading import Answers
 from lloc_opt.problem.check_result import CheckResult
 from lloc_opt.problem.instance import Instance
+from lloc_opt.problem.margins import format_margin
 from lloc_opt.problem.orders import Order
 from lloc_opt.runtime.run import Run
 
@@ -43,7 +44,7 @@ def check(
     with Delivery() as delivery:
         with live_progress() as show:
             result = delivery.answer(
-                lloc_opt.check, answers.instance, None, order, clock.remaining, seed, show, certificate
+                lloc_opt.check, answers.instance, None, order, clock.remaining, seed, show, certificate, True
             )
         delivery.attempt(_show, result, answers, as_json)
     sys.exit(_EXIT_STATUS[result.status])
@@ -57,6 +58,9 @@ def _show(result: CheckResult, answers: Answers, as_json: bool) -> None:
     say(str(result))
     if result.positions:
         say(f"\n{draw_line(result.positions)}")
+    if result.widest_margin:
+        margin, proved = format_margin(result.widest_margin), result.widest_margin_proved
+        say(f"\nThe widest margin by which all can hold is {'' if proved else 'at least '}{margin}.")
     if lines:
         say(f"\n{_listing(answers.instance.select(result.conflict), lines)}")
     say_notes(result.notes)

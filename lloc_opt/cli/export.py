@@ -1,10 +1,12 @@
 """`lloc export`."""
 
 import sys
+from fractions import Fraction
 from pathlib import Path
 
 import click
 
+from lloc_opt.cli.margin_option import margin_option
 from lloc_opt.cli.options import InputFile, input_options
 from lloc_opt.cli.printing import printable
 from lloc_opt.formats.output import require_writable, whole_file
@@ -20,16 +22,14 @@ from lloc_opt.runtime.errors import InputError
 )
 @click.option("--output", metavar="PATH", help="Write here, not to standard output.")
 @click.option("--formulation", metavar="NAME", help="For lp and mps: textbook or strengthened.")
-@click.option(
-    "--margin", type=float, metavar="X", help="For lp and mps: the least difference of two distances."
-)
+@margin_option("For lp and mps: the least difference of two distances.")
 def export(
     file: InputFile,
     order: Order,
     kind: str | None,
     output: str | None,
     formulation: str | None,
-    margin: float | None,
+    margin: float | Fraction | None,
 ) -> None:
     """Write the problem as a model file for another solver.
 

@@ -9,6 +9,7 @@ import click
 import lloc_opt
 from lloc_opt.cli.delivery import Delivery
 from lloc_opt.cli.drawing import draw_groups, draw_line
+from lloc_opt.cli.margin_option import margin_option
 from lloc_opt.cli.options import InputFile, input_options, json_option, seed_option, time_limit_option
 from lloc_opt.cli.printing import say, say_notes, wrapped
 from lloc_opt.cli.progress import live_progress, live_status
@@ -18,6 +19,7 @@ from lloc_opt.formats.cells import listing
 from lloc_opt.formats.output import require_writable
 from lloc_opt.formats.placements import write_placement, write_placements
 from lloc_opt.problem.instance import Instance
+from lloc_opt.problem.margins import format_margin
 from lloc_opt.problem.orders import Order
 from lloc_opt.problem.result import Result, describe_stop
 from lloc_opt.runtime.errors import InputError
@@ -45,7 +47,7 @@ _ENGINE_OF_OPTION = {"solver": "milp", "formulation": "milp", "margin": "milp", 
 @input_options
 @click.option("--solver", metavar="NAME", help="Engine milp: any Pyomo solver.")
 @click.option("--formulation", metavar="NAME", help="Engine milp: cuts, textbook or strengthened.")
-@click.option("--margin", type=float, metavar="X", help="Engine milp: the least difference of two distances.")
+@margin_option("Engine milp: the least difference of two distances.")
 @click.option("--buckets", type=int, metavar="N", help="Engine approx: the number of buckets.")
 def solve(
     file: InputFile,
@@ -143,7 +145,9 @@ def _show(result: Result, as_json: bool) -> None:
         say(json.dumps(result.to_json(), indent=2))
     else:
         say(f"{wrapped(str(result))}\n\n{draw_line(result.positions)}")
-        say_notes(result.notes)
+        if result.placement_margin:
+            say(f"\nThe satisfied comparisons hold by a margin of {format_margin(result.placement_margin)}.")
+        say_notes([*result.notes, str(result.solver_claim)] if result.solver_claim else result.notes)
 
 
 def _show_groups(column: str, results: Mapping[Hashable, Result], as_json: bool) -> None:

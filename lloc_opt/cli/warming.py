@@ -59,6 +59,10 @@ def _check() -> None:
     lloc_opt.check(_noisy(12, 60))
 
 
+def _margin() -> None:
+    _solve(9, engine=lloc_opt.Milp(margin=0.1))
+
+
 def _report() -> None:
     lloc_opt.report(_noisy(6), replicates=20, threads=1)
 
@@ -69,6 +73,7 @@ JOBS: dict[str, Callable[[], None]] = {
     "packing": _packing,
     "arc sets": _arc_sets,
     "many items": partial(_solve, 70, 3000),
+    "margin": _margin,
     "dense": partial(_solve, 20),
     "known order": partial(_solve, 8, order="natural"),
     "annealing": partial(_solve, 300, 6000, engine="anneal"),

@@ -41,7 +41,7 @@ def export(
     kind: str,
     order: Order = None,
     formulation: str | None = None,
-    margin: float | None = None,
+    margin: float | Fraction | None = None,
 ) -> tuple[Iterator[str], str]:
     """The file's text in pieces, and a note on what solving it will and will not tell."""
     is_big_m = kind in ("lp", "mps")
@@ -73,7 +73,7 @@ def export(
 
 
 def _big_m(
-    net: Net, unit: Fraction, kind: str, formulation: str | None, margin: float | None
+    net: Net, unit: Fraction, kind: str, formulation: str | None, margin: float | Fraction | None
 ) -> tuple[str, str, Iterable[str]]:
     from pyomo.common.log import LoggingIntercept
 

@@ -35,3 +35,8 @@ def rows_to_model(instance: Instance, order: Ints | None, margin: float | Fracti
             instance.num_items, instance.rows[kept][first], weights, forced, margin=exact_margin(margin)
         )
     return net if order is None else net.in_order(order)
+
+
+def without_margin(net: Net) -> Net:
+    """The same rows netted. Its `forced` is the weight that this cancels."""
+    return Net.from_rows(net.num_items, net.rows, net.weights, net.ordered)

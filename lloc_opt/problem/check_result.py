@@ -2,9 +2,11 @@
 
 from collections.abc import Hashable
 from dataclasses import dataclass, field
+from fractions import Fraction
 from typing import Any, Literal
 
 from lloc_opt.problem.display import Columns, Tabular
+from lloc_opt.problem.margins import rounded_down
 from lloc_opt.runtime.run import StopReason
 
 
@@ -15,6 +17,8 @@ class CheckResult(Tabular):
     `conflict` holds indices of input rows, from 0. Where it is `irreducible`, the rest can hold once any one
     is dropped; otherwise `stopped_by` says what cut the shrinking short. Both mappings list the items from
     left to right. `exact_positions` always satisfy every row; `positions` do wherever floats can.
+    If it was asked for, some placement satisfies every row by `widest_margin`; where that is proved, no
+    placement does by more.
     """
 
     status: Literal["satisfiable", "conflict", "undecided"]
@@ -26,6 +30,8 @@ class CheckResult(Tabular):
     order: Literal["free", "fixed"]
     seconds: float
     notes: tuple[str, ...] = ()
+    widest_margin: Fraction | None = None
+    widest_margin_proved: bool = False
 
     def to_json(self) -> dict[str, Any]:
         """The fields as JSON types. Exact positions become strings, which no reader rounds."""
@@ -37,6 +43,8 @@ class CheckResult(Tabular):
             "irreducible": self.irreducible,
             "positions": floats and {str(label): position for label, position in floats.items()},
             "exact_positions": exact and {str(label): str(position) for label, position in exact.items()},
+            "widest_margin": rounded_down(self.widest_margin),
+            "widest_margin_proved": self.widest_margin_proved,
             "order": self.order,
             "seconds": self.seconds,
             "notes": list(self.notes),

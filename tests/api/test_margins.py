@@ -1,10 +1,11 @@
+import random
 from fractions import Fraction
 
 import pytest
 import z3
-from oracles import as_quadruple, awkward_instance
+from oracles import as_quadruple, awkward_instance, count_violated
 
-from lloc_opt import Milp, generate, solve
+from lloc_opt import Milp, check, generate, solve
 
 
 def z3_optimum_with_margin(rows, weights, margin, ordered):
@@ -138,3 +139,45 @@ def test_unconnected_groups_each_have_the_whole_interval():
 def test_degenerate_rows_alone(rows, violated):
     result = solve(rows, engine=Milp(margin=0.5))
     assert (result.status, result.violated) == ("optimal", violated)
+
+
+def satisfied_by_some_points(seed, width):
+    rng = random.Random(seed)
+    points = [rng.random() for _ in range(rng.randint(4, 6))]
+    rows = [rng.choices(range(len(points)), k=width) for _ in range(rng.randint(8, 20))]
+    return [row for row in rows if not count_violated([row], points)], sorted(
+        range(len(points)), key=points.__getitem__
+    )
+
+
+@pytest.mark.parametrize("width", [3, 4])
+@pytest.mark.parametrize("ordered", [False, True])
+def test_check_finds_the_widest_margin_over_all_orders(width, ordered):
+    for seed in range(1, 9):
+        rows, order = satisfied_by_some_points(seed, width)
+        rows = [[order.index(item) for item in row] for row in rows]
+        rows += [] if ordered or seed % 2 else [[10, 11, 12], [11, 12, 10]]
+        result = check(rows, order="natural" if ordered else "free", widest_margin=True)
+        assert result.widest_margin_proved
+        for extra, violated in ((0, False), (Fraction(1, 10**9), True)):
+            optimum = z3_optimum_with_margin(rows, [1] * len(rows), result.widest_margin + extra, ordered)
+            assert bool(optimum) == violated, seed
+
+
+def test_check_says_where_a_wider_margin_may_exist():
+    rows = [(k, k + 1, k + 2) for k in range(70)]
+    result = check(rows, widest_margin=True)
+    assert result.widest_margin > 0
+    assert not result.widest_margin_proved
+    assert check(rows).widest_margin is None
+
+
+def test_the_margin_of_a_placement_can_be_given_back_from_json():
+    for seed in range(10):
+        rows, weights = awkward_instance(seed)
+        result = solve(rows, weights)
+        if margin := result.placement_margin:
+            for given in (margin, result.to_json()["placement_margin"]):
+                assert count_with_margin(rows, weights, result.exact_positions, given) == result.violated
+            wider = margin + Fraction(1, 10**40)
+            assert count_with_margin(rows, weights, result.exact_positions, wider) > result.violated

@@ -4,10 +4,11 @@ from collections.abc import Generator
 from contextlib import suppress
 
 from lloc_opt.engines.anneal.engine import Annealing
-from lloc_opt.engines.margin.orders import OrdersWithMargin, without_margin
+from lloc_opt.engines.margin.orders import OrdersWithMargin
 from lloc_opt.engines.methods import Method
 from lloc_opt.engines.search.sources import listing_refusal
 from lloc_opt.geometry.widening import widened
+from lloc_opt.models.margin import without_margin
 from lloc_opt.problem.evaluate import violated_rows
 from lloc_opt.problem.incumbent import Incumbent
 from lloc_opt.runtime.run import Run, Stopped

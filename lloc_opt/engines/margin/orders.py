@@ -7,14 +7,10 @@ placement in that order, ties included, violates less than the order's bound wit
 from lloc_opt.engines.margin.gaps import MarginGaps, Shared
 from lloc_opt.engines.search.order_by_order import OneOrder, OrderByOrder
 from lloc_opt.engines.search.sources import OrderSource, Survivors, order_source
+from lloc_opt.models.margin import without_margin
 from lloc_opt.problem.arrays import Ints
 from lloc_opt.problem.incumbent import Incumbent
-from lloc_opt.problem.net import Net
 from lloc_opt.runtime.run import Run
-
-
-def without_margin(net: Net) -> Net:
-    return Net.from_rows(net.num_items, net.rows, net.weights, net.ordered)
 
 
 class OrdersWithMargin(OrderByOrder):

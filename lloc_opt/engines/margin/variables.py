@@ -46,9 +46,9 @@ class MarginVariables:
         ends = np.stack(ranks, axis=1)
         self.forms = np.take_along_axis(ends, _TERMS[kinds], axis=1)
         pairs = [np.searchsorted(self._keys, np.stack([stronger, weaker], axis=1))]
-        for kind in range(4):
-            own = np.flatnonzero(kinds == kind)
-            pairs.append(own[direct_steps((ends[own] * _WEAKENING[kind]).T, run)])
+        for family in range(4):
+            own = np.flatnonzero(kinds == family)
+            pairs.append(own[direct_steps((ends[own] * _WEAKENING[family]).T, run)])
         # Each variable that asks for a longer right stretch has its opposite, in the same order.
         rights = np.flatnonzero(kinds == _RIGHT)
         exclusions = -1 - np.stack([rights, rights + len(rights)], axis=1)
