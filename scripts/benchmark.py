@@ -23,9 +23,9 @@ PAGE = Path(__file__).parents[1] / "docs/benchmarks.md"
 TABLES: dict[str, Callable[[Settings], Rows]] = {
     table.__name__.replace("_", "-"): table
     for group in [
-        (versus.z3, versus.small, versus.auto, versus.check, versus.milp, versus.arc_sets, reach.reach),
+        (versus.z3, versus.small, versus.auto, versus.check, versus.milp, versus.margin, versus.arc_sets),
         (cblearn.fit, cblearn.embed, approx.approx, startup.start_up, stopping.stopping),
-        (regression.features, regression.regression),
+        (reach.reach, regression.features, regression.regression),
     ]
     for table in group
 }

@@ -4,7 +4,8 @@
 
 Instances have 3 to 9 items, or two groups of up to 6. They mix triplets and quadruples, any and known order,
 ties, near-degenerate spacing, degenerate and opposing rows, and whole, decimal, float and widely spread
-weights. Instance k is the same in every run, so `--start k --count 1` repeats a fault.
+weights. Small ones are also solved under a margin, against Z3. Instance k is the same in every run, so
+`--start k --count 1` repeats a fault.
 """
 
 import json
@@ -19,6 +20,7 @@ from typing import Any, NamedTuple
 
 import click
 from joblib import Parallel, delayed
+from peers import z3_optimise
 
 import lloc_opt
 from lloc_opt.engines.methods import take_turns
@@ -30,6 +32,8 @@ from lloc_opt.runtime.run import Run
 _TIME_LIMIT = 20
 _MAX_ITEMS_FOR_CELLS = 5
 _MAX_ITEMS_WITHOUT_HEURISTIC = 7
+_MAX_ITEMS_WITH_MARGIN = 6
+_MARGINS = [1e-6, 0.01, 0.05, 0.1, 0.125, 0.25, 0.5]
 
 # Each engine takes one instance in this many.
 _TURNS = {"auto": 1, "search": 1, "maxsat": 1, "milp": 1, "anneal": 10, "approx": 10}
@@ -53,12 +57,13 @@ class Problem(NamedTuple):
     order: list[int] | None = None
     largest_group: int = 0
 
-    def violated(self, x: Mapping[Hashable, int]) -> Fraction:
+    def violated(self, x: Mapping[Hashable, int], margin: float = 0) -> Fraction:
+        least = Fraction(str(margin)) * (max(x.values()) - min(x.values()))
         distances = (
             (abs(x[row[0]] - x[row[1]]), abs(x[row[-1]] - x[row[0 if len(row) == 3 else 2]]))
             for row in self.rows
         )
-        failing = compress(self.weights, (near >= far for near, far in distances))
+        failing = compress(self.weights, (near >= far or far - near < least for near, far in distances))
         # A float means the decimal that it prints as.
         return sum(map(Fraction, map(str, failing)), Fraction())
 
@@ -166,6 +171,21 @@ def _faults(problem: Problem, seed: int, path: Path, counts: Counter[str]) -> It
     counts["certificates of check"] += 1
     if verdict.kind != ("conflict" if least else "optimum"):
         yield f"the certificate of check: {verdict}"
+    if problem.largest_group <= _MAX_ITEMS_WITH_MARGIN:
+        yield from _margin_faults(problem, _MARGINS[seed % len(_MARGINS)], common, counts)
+
+
+def _margin_faults(
+    problem: Problem, margin: float, common: dict[str, Any], counts: Counter[str]
+) -> Iterator[str]:
+    result = lloc_opt.solve(problem.rows, engine=lloc_opt.Milp(margin=margin), threads=1, **common)
+    instance = lloc_opt.Instance.from_rows(problem.rows, problem.weights)
+    optimum = z3_optimise(instance, problem.order or "free", _TIME_LIMIT, margin).violated
+    counts["margins" if result.status == "optimal" and optimum is not None else "margins, not proved"] += 1
+    if problem.violated(result.exact_positions, margin) != result.violated:
+        yield f"milp miscounts its placement under margin {margin}"
+    if optimum is not None and not result.lower_bound <= optimum <= result.violated:
+        yield f"under margin {margin}, Z3 has {optimum}, outside {result.lower_bound}..{result.violated}"
 
 
 def _certificate_faults(

@@ -24,6 +24,9 @@ class Case(NamedTuple):
     optimum: Fraction | None = None
     best_known: Fraction | None = None
 
+    def without_known_values(self) -> "Case":
+        return Case(self.name, self.instance, self.order)
+
 
 def from_files(
     paths: Iterable[Path], ordered: bool, reference: Path | None = None, sets: Iterable[str] = ()

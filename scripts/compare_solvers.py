@@ -7,7 +7,8 @@
 
 Every solver gets one thread, the same shuffled instance and an untimed warm-up. Its time covers netting the
 rows, building its model and solving. A run that proves nothing counts as the cap and is marked with ">".
-A ratio is the other solver's time over that of the first engine.
+A ratio is the other solver's time over that of the first engine. Claims of big-M solvers that an exact
+answer contradicts are counted, and under --margin they do not fail the run.
 """
 
 from fnmatch import fnmatch
@@ -30,8 +31,9 @@ from lloc_opt.problem.orders import Order
 _ENGINES = ["auto", "search", "maxsat", "milp", "cells", "anneal", "approx"]
 
 
-def ours(engine: str, instance: Instance, order: Order, cap: float) -> Answer:
-    result, seconds = timed(lambda: lloc_opt.solve(instance, None, engine, order, cap, threads=1))
+def ours(engine: str, instance: Instance, order: Order, cap: float, margin: float | None = None) -> Answer:
+    chosen = lloc_opt.Milp(margin=margin) if margin else engine
+    result, seconds = timed(lambda: lloc_opt.solve(instance, None, chosen, order, cap, threads=1))
     return Answer(result.violated, result.lower_bound, seconds)
 
 
@@ -57,10 +59,16 @@ def disagreement(case: Case, answers: Answers) -> str | None:
     return None
 
 
-def _solvers(engines: list[str], peers: list[str]) -> dict[str, Solver]:
+def _exact(answers: Answers, *also: str) -> Answers:
+    return {name: answer for name, answer in answers.items() if name in (*_ENGINES, "z3", *also)}
+
+
+def _solvers(engines: list[str], peers: list[str], margin: float | None) -> dict[str, Solver]:
     engines, peers = _ENGINES if engines == ["all"] else engines, list(PEERS) if peers == ["all"] else peers
     if unknown := (set(engines) - set(_ENGINES)) | (set(peers) - set(PEERS)):
         raise click.UsageError(f"unknown engine or peer: {', '.join(sorted(unknown))}")
+    if margin and set(engines) - {"auto", "milp"}:
+        raise click.UsageError("of our engines, only auto and milp take a margin")
     solvers: dict[str, Solver] = {name: partial(ours, name) for name in engines}
     for name in peers:
         if is_installed(name):
@@ -69,7 +77,7 @@ def _solvers(engines: list[str], peers: list[str]) -> dict[str, Solver]:
             click.echo(f"{name} is not installed, so it is left out.", err=True)
     if not solvers:
         raise click.UsageError("there is no solver to run")
-    return solvers
+    return {name: partial(solver, margin=margin) for name, solver in solvers.items()} if margin else solvers
 
 
 @click.command(help=__doc__.replace("\n\n    ", "\n\n\b\n    "))
@@ -85,6 +93,7 @@ def _solvers(engines: list[str], peers: list[str]) -> dict[str, Solver]:
 @click.option("--heaviest", type=click.IntRange(1), default=1, help="Generate weights from 1 to this.")
 @click.option("--quadruples", is_flag=True, help="Generate quadruples.")
 @click.option("--order", type=click.Choice(["free", "natural"]), default="free", help="Generated: planted.")
+@click.option("--margin", type=click.FloatRange(0, 1, min_open=True), help="Rows must hold by this much.")
 @click.option("--engines", type=words, default="auto", show_default=True, help="Our engines, or all.")
 @click.option("--peers", type=words, default="z3", show_default=True, help=f"{', '.join(PEERS)}, all or ''.")
 @click.option("--time-limit", "cap", default=60.0, show_default=True, help="The cap on each run, in seconds.")
@@ -101,6 +110,7 @@ def main(
     sizes: list[int],
     seeds: list[int],
     order: str,
+    margin: float | None,
     engines: list[str],
     peers: list[str],
     cap: float,
@@ -114,11 +124,12 @@ def main(
         raise click.UsageError("--plot must end in .png, .svg or .pdf")
     require_writable(table, reference, *paths)
     require_writable(plot, table)
-    solvers = _solvers(engines, peers)
+    solvers = _solvers(engines, peers, margin)
     cases = list(from_files(paths, order == "natural", reference, sets))
     for family, size, seed in product(families, sizes, seeds):
         cases.append(generated(family, size, seed, order == "natural", **shape))
     cases = [shuffled(case, shuffle_seed) for case in cases if fnmatch(case.name, match)]
+    cases = [case.without_known_values() if margin else case for case in cases]
     if not cases:
         raise click.UsageError("no instances: give files, folders, --reference or --family")
     names = list(solvers)
@@ -130,11 +141,18 @@ def main(
         results.append({name: measure(solver, case, cap, repeats) for name, solver in solvers.items()})
         click.echo(aligned(line_of(case, results[-1]), header))
     click.echo("\n".join(summary(names, results)))
+    for name in sorted(set(names) - {*_ENGINES, "z3"}):
+        wrong = [
+            disagreement(case, _exact(answers, name)) for case, answers in zip(cases, results, strict=True)
+        ]
+        click.echo(f"{name}: {sum(map(bool, wrong))} of {len(cases)} claims contradicted")
     if table:
         write_results(table, cases, results)
     if plot:
         plot_results(plot, names, results, cap)
-    if faults := [fault for fault in map(disagreement, cases, results) if fault]:
+    if faults := [
+        fault for fault in map(disagreement, cases, map(_exact, results) if margin else results) if fault
+    ]:
         raise click.ClickException("solvers disagree\n" + "\n".join(faults))
 
 

@@ -31,7 +31,9 @@ def planted(names: str, size: int, num_seeds: int = 3, num_reversed: int = 0, **
         made = generated(name, size, seed, **shape)
         rows = made.instance.rows.copy()
         rows[:num_reversed] = rows[:num_reversed, [2, 3, 0, 1]]
-        return shuffled(Case(made.name, replace(made.instance, rows=rows), made.order), seed)
+        return shuffled(
+            made.without_known_values()._replace(instance=replace(made.instance, rows=rows)), seed
+        )
 
     return lambda settings: [case(*pair) for pair in product(words(names), settings.seeds_or(num_seeds))]
 

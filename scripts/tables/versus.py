@@ -46,6 +46,16 @@ def milp(settings: Settings) -> Rows:
     return _versus(partial(ours, "milp"), peers, families, 1.5, settings)
 
 
+def margin(settings: Settings) -> Rows:
+    """Engine `milp` against Z3, with margin 0.05."""
+    families = {f"flip and gauss {size}": planted("flip,gauss", size, 2) for size in (8, 10)}
+    families["numerosity"] = lambda _: [
+        case.without_known_values() for case in files("numerosity*")(settings)
+    ]
+    peers = {"Z3": partial(PEERS["z3"], margin=0.05)}
+    return _versus(partial(ours, "milp", margin=0.05), peers, families, 3, settings)
+
+
 def arc_sets(settings: Settings) -> Rows:
     """`feedback_arc_set` against igraph."""
     return _versus(_arc_set, {"igraph": igraph_best}, GRAPHS, 1, settings)

@@ -1,6 +1,7 @@
 from dataclasses import replace
 
 import campaign
+from peers import Answer
 
 import lloc_opt
 
@@ -31,3 +32,8 @@ def test_the_tree_over_all_orders_runs_alone_and_is_checked(monkeypatch):
     monkeypatch.setattr(campaign.TreeOverAllOrders, "steps", boast)
     faults = [fault for seed in range(8) for fault in campaign.trial(seed)[1]]
     assert any("tree over all orders from a poor incumbent claims" in fault for fault in faults)
+
+
+def test_a_wrong_optimum_under_a_margin_is_found(monkeypatch):
+    monkeypatch.setattr(campaign, "z3_optimise", lambda *_: Answer(-1, -1, 0))
+    assert any("Z3 has -1" in fault for seed in range(4) for fault in campaign.trial(seed)[1])

@@ -60,3 +60,20 @@ def test_fails_on_a_disagreement(tmp_path, optimum, status):
     result = compare("--reference", tmp_path / "reference.csv", "--set", "tiny", "--engines", "cells")
     assert result.exit_code == status
     assert ("disagree" in result.output) == bool(status)
+
+
+@pytest.mark.parametrize("order", ["free", "natural"])
+def test_all_solvers_answer_the_question_with_a_margin(order):
+    options = ["--family", "gauss", "--sizes", 5, "--order", order, "--peers", "z3,textbook-highs"]
+    plain, wide = (compare(*options, *margin).output for margin in ([], ["--margin", 0.3]))
+    (optimum,), (with_margin,) = (set(output.splitlines()[1].split()[1:7:2]) for output in (plain, wide))
+    assert int(with_margin) > int(optimum)
+    assert "textbook-highs: 0 of 1 claims contradicted" in wide
+
+
+@pytest.mark.parametrize("claim", [Answer(0, 0, 1), Answer(None, 99, 1)])
+def test_a_false_claim_under_a_margin_is_counted(monkeypatch, claim):
+    monkeypatch.setitem(PEERS, "textbook-highs", lambda *_, margin: claim)
+    result = compare("--family", "gauss", "--sizes", 5, "--margin", 0.5, "--peers", "textbook-highs")
+    assert result.exit_code == 0
+    assert "textbook-highs: 1 of 1 claims contradicted" in result.output
