@@ -1,6 +1,8 @@
 """Minimise any weights with a solver that takes int64: scale, solve, and scale again to the better answer."""
 
 from collections.abc import Callable
+from fractions import Fraction
+from math import ceil
 from typing import Generic, NamedTuple, Protocol, TypeVar
 
 from lloc_opt.problem.arrays import Bools, Ints
@@ -75,57 +77,61 @@ def minimise(
     Wide weights must be positive, and should be netted: what cancels would use up their digits.
     """
     amounts, unit = given
+    if given.is_wide and len(amounts):
+        return _minimise_rounded(given, forced, start, run, for_certificate)
+    only = start(amounts.astype("int64", copy=False), None)
+    run.standing = lambda: (unscale(forced + only.violated, unit), unscale(forced + only.lower_bound, unit))
+    only.solve(run, 0)
+    claim = only.violated + (0 if given.is_wide else forced) if only.violated == only.lower_bound else None
+    return Minimum(only, None, unscale(forced + only.lower_bound, unit), claim)
 
-    def in_users_terms(value: int, bound: int) -> tuple[Weight, Weight]:
-        return unscale(forced + value, unit), unscale(forced + bound, unit)
 
-    if not given.is_wide or not len(amounts):
-        only = start(amounts.astype("int64", copy=False), None)
-        run.standing = lambda: in_users_terms(only.violated, only.lower_bound)
-        only.solve(run, 0)
-        claim = (
-            only.violated + (0 if given.is_wide else forced) if only.violated == only.lower_bound else None
-        )
-        return Minimum(only, None, unscale(forced + only.lower_bound, unit), claim)
+def _minimise_rounded(
+    given: ExactWeights,
+    forced: int,
+    start: Callable[[Ints, Some | None], Some],
+    run: Run,
+    for_certificate: bool,
+) -> Minimum[Some]:
+    """Quick guesses find the size of the optimum, so that one solve at the right scale is usually enough."""
+    amounts, unit = given
 
-    def measure() -> tuple[int, int]:
-        """The true cost of the present attempt and its true bound. Costs are whole, so that rounds up."""
-        cost = int(amounts[attempt.violated_rows()].sum())
-        return cost, -(-scale.true_bound(attempt.lower_bound) // unit)
+    def measure() -> tuple[int, Fraction]:
+        """The true cost and the true bound of the present attempt, as amounts."""
+        return int(amounts[attempt.violated_rows()].sum()), scale.true_bound(attempt.lower_bound) / unit
 
     def standing() -> tuple[Weight, Weight]:
         cost, own_bound = measure()
-        return in_users_terms(min(cost, upper), max(own_bound, bound))
+        return unscale(forced + min(cost, upper), unit), unscale(forced + ceil(max(own_bound, bound)), unit)
 
-    upper, bound, num_violated, guessing = int(amounts.sum()), 0, 1, True
+    upper, bound, num_violated, is_guess = int(amounts.sum()), Fraction(0), 1, True
     scale = scale_for(given, upper, None)
-    best: tuple[Some, Scale] | None = None
+    best: tuple[Some, Scale, Fraction] | None = None
     while True:
         attempt = start(scale.weights, best and best[0])
         run.standing = standing
-        if guessing:
+        if is_guess:
             attempt.guess(run.share(_SHARE_FOR_A_GUESS * run.remaining))
         else:
             attempt.solve(run, 0 if for_certificate else scale.tolerance)
         cost, own_bound = measure()
-        is_done = agree(cost * unit, scale.true_bound(attempt.lower_bound)) and not (
-            guessing and for_certificate
-        )
+        is_done = agree(cost, own_bound) and not (is_guess and for_certificate)
         is_far_better = 0 < cost * _FAR_BETTER < upper
         if best is None or cost <= upper or is_done:
-            best, upper = (attempt, scale), cost
+            best, upper = (attempt, scale, own_bound), cost
         bound = max(bound, own_bound)
-        has_given_up = not guessing and attempt.violated - attempt.lower_bound > scale.tolerance
+        has_given_up = not is_guess and attempt.violated - attempt.lower_bound > scale.tolerance
         if is_done or not run.remaining or (has_given_up and not is_far_better):
             break
-        # A proof that fell short of the digits is followed by one that is ten times as fine.
-        num_violated = max(int(attempt.violated_rows().sum()), 1 if guessing else 10 * num_violated)
-        was_guessing, guessing = guessing, guessing and is_far_better
-        before, scale = scale, scale_for(given, upper or amounts.min(), None if guessing else num_violated)
-        if not was_guessing and 2 * scale.step > before.step and scale.tolerance >= before.tolerance:
+        # A proof that fell short of the digits is followed by one that is ten times as fine, if there is one.
+        num_violated = max(int(attempt.violated_rows().sum()), 1 if is_guess else 10 * num_violated)
+        was_guess, is_guess = is_guess, is_guess and is_far_better
+        before, scale = scale, scale_for(given, upper or amounts.min(), None if is_guess else num_violated)
+        if not was_guess and 2 * scale.step > before.step and scale.tolerance >= before.tolerance:
             break
-    attempt, scale = best
-    is_closed = attempt.violated == attempt.lower_bound
-    is_close = agree((forced + upper) * unit, forced * unit + scale.true_bound(attempt.lower_bound))
-    claim = attempt.violated if is_closed and is_close else None
-    return Minimum(attempt, scale, unscale(forced + bound, unit), claim)
+    attempt, scale, own_bound = best
+    is_certain = attempt.violated == attempt.lower_bound and agree(forced + upper, forced + own_bound)
+    # Every cost is a whole amount, so the bound rounds up.
+    return Minimum(
+        attempt, scale, unscale(forced + ceil(bound), unit), attempt.violated if is_certain else None
+    )
