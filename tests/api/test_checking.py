@@ -4,7 +4,7 @@ from itertools import pairwise
 
 import numpy as np
 import pytest
-from compare_check import sparse_instance
+from near_fits import sparse_instance
 from oracles import awkward_instance, count_violated, z3_optimum
 
 import lloc_opt

@@ -41,7 +41,7 @@ def test_compiling_is_not_charged_to_the_limit(time):
 
     run = Run(5)
     time.seconds += 1
-    assert jit.kernel(lambda: slow_to_compile())() == 7
+    assert jit.Kernel(lambda: slow_to_compile())() == 7
     assert time.seconds > 160
     time.seconds += 1
     assert (run.elapsed, run.remaining) == (2, 3)
