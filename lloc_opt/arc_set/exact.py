@@ -25,6 +25,8 @@ _TREE_MEMORY = 100_000_000
 
 # A proof must be accurate to one unit of weight. Past this many, the simplex method needs far fewer nodes.
 _PROXIMAL_PRECISION = 10**9
+# With a tolerance that holds only where the heaviest arc is this many times the median.
+_UNEVEN = 100
 
 # With a gap of this many mean weights no proof is in sight, and most work should go into a better order.
 _HOPELESS_GAP = 30
@@ -63,14 +65,19 @@ class ExactSearch:
     def _is_hopeless(self) -> bool:
         return self._component.cutoff - self._component.lower_bound > self._hopeless_gap
 
+    @property
+    def _is_too_fine(self) -> bool:
+        component, weights = self._component, self._component.arcs.weights
+        is_uneven = weights.max() > _UNEVEN * np.median(weights)
+        return component.weight > _PROXIMAL_PRECISION and bool(is_uneven or not component.tolerance)
+
     def _advance(self) -> None:
         component, tree = self._component, self.tree
         for lp in tree.advance([component]):
             is_due = tree.num_nodes % _NODES_BETWEEN_ROUNDINGS == 0
             if is_due and (tree.num_nodes or lp.costs @ lp.values < component.weight - 0.5):
                 component.round(lp.values)
-            is_too_fine = component.weight > _PROXIMAL_PRECISION * (1 + component.tolerance)
-            if lp is self._root and tree.num_nodes and is_too_fine and not self._is_hopeless:
+            if lp is self._root and tree.num_nodes and self._is_too_fine and not self._is_hopeless:
                 self._restart_on_simplex()
         component.raise_bound(tree.bound)
 

@@ -38,7 +38,9 @@ def carrying_and_new(rows: Rows, duals: Floats, cuts: Rows) -> tuple[Rows, Float
     rows, duals = rows + cuts, np.concatenate([duals, np.zeros(len(cuts))])
     keep = duals > 0
     keep[len(rows) - len(cuts) :] = True
-    _unmark_repeats(*rows.arrays[:3], keep, np.zeros(2 << len(rows).bit_length(), np.int64))
+    digests = np.zeros(len(rows), np.int64)
+    _digest(rows.starts, rows.literals, rows.coefficients, digests)
+    _unmark_repeats(digests, keep, np.zeros(2 << len(rows).bit_length(), np.int32))
     return selected(rows, keep), duals[keep]
 
 
@@ -78,15 +80,18 @@ def _mark_violated(
 
 
 @kernel
-def _unmark_repeats(starts: Ints, literals: Ints, coefficients: Ints, keep: Bools, table: Ints) -> None:
-    """Rows count as equal if a digest of their entries is. A clash only loses a cut."""
+def _digest(starts: Ints, literals: Ints, coefficients: Ints, digests: Ints) -> None:
+    for row in range(len(digests)):
+        for entry in range(np.uint64(starts[row]), np.uint64(starts[row + 1])):
+            mixed = (128 * np.int64(literals[entry]) + coefficients[entry]) * 0x2545F4914F6CDD1D
+            digests[row] += (mixed ^ mixed >> 29) * (mixed | 1)
+
+
+@kernel
+def _unmark_repeats(digests: Ints, keep: Bools, table: np.ndarray) -> None:
+    """Each slot remembers only its latest row. A repeat that slips through does no harm."""
     for row in range(len(keep)):
-        if keep[row]:
-            digest = 0
-            for entry in range(starts[row], starts[row + 1]):
-                mixed = (128 * np.int64(literals[entry]) + coefficients[entry]) * 0x2545F4914F6CDD1D
-                digest += (mixed ^ mixed >> 29) * (mixed | 1)
-            slot = digest >> 24 & len(table) - 1
-            while table[slot] and table[slot] != digest | 1:
-                slot = slot + 1 & len(table) - 1
-            keep[row], table[slot] = not table[slot], digest | 1
+        slot, mark = np.uint64(digests[row] >> 8 & len(table) - 1), np.int32(digests[row] >> 32 | 1)
+        earlier = table[slot]
+        table[slot] = mark if keep[row] else earlier
+        keep[row] &= earlier != mark

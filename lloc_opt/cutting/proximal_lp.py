@@ -13,7 +13,7 @@ from lloc_opt.cutting.lp import LP
 from lloc_opt.cutting.pool import Pool, carrying_and_new
 from lloc_opt.cutting.rows import NO_ROWS, Rows
 from lloc_opt.cutting.safe_bound import SafeBound, safe_bound
-from lloc_opt.problem.arrays import Ints
+from lloc_opt.problem.arrays import Floats, Ints
 from lloc_opt.runtime.run import Run
 
 _WORK_BETWEEN_CHECKS = 50_000_000
@@ -39,6 +39,11 @@ class ProximalLP(LP):
     @property
     def size(self) -> int:
         return 18 * len(self.costs) + 5 * len(self.rows.literals) + 20 * len(self.rows)
+
+    def start_at(self, values: Floats) -> None:
+        """From a point that obeys every row, only the rows that the costs push against have to be found."""
+        self._unclipped += values - self.values
+        self.values = values
 
     def with_true(self, literals: Ints) -> Self:
         child = super().with_true(literals)

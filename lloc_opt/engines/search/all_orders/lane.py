@@ -15,7 +15,8 @@ from lloc_opt.problem.incumbent import Incumbent
 from lloc_opt.runtime.run import Run
 
 K: dict = {
-    "sweeps": 20,
+    "sweeps": 20, "early": 6,
+"eb": 3,
     "stride": 1.3,
     "basic": 0.4,
     "deep": 0.5,
@@ -31,6 +32,8 @@ K: dict = {
 
 _ROUNDS_BETWEEN_POOLINGS = 5
 _ATTEMPTS_TO_PLACE = 10
+# A point that costs less than this share of the cut-off is too far from any placement to be worth rounding.
+_NEAR = 0.97
 _POLISHING_WORK_PER_ROW = 1500
 
 
@@ -65,10 +68,12 @@ class Lane:
         # Each kind of cut gets work in proportion to what the LP takes for one round.
         work = 1_000_000 + 8 * len(lp.costs) + 120 * len(lp.rows.literals)
         if not self._is_settled:
-            cuts = self._local.violated(lp.values, 3 * work, 0)
+            cuts = self._local.violated(lp.values, K["eb"] * work, 0)
             self._is_settled = self._rounds > 8 and (
-                len(cuts) < K["settle"] * len(lp.rows) + 100 or self._rounds > 20
+                len(cuts) < K["settle"] * len(lp.rows) + 100 or self._rounds > 50
             )
+            # While rows pour in, it pays to find more of them rather than to solve for those found.
+            lp.sweeps = K["sweeps"] if self._is_settled else K["early"]
             if len(cuts):
                 return cuts
         if self._rounds % _ROUNDS_BETWEEN_POOLINGS == 0:
@@ -80,7 +85,8 @@ class Lane:
         )
         cuts += self._geometry.cuts(held, 200, int(K["far"] * work))
         self._other_work += self._pool.size
-        if not len(cuts) or 100 * self._placing_work < K["rnd"] * self.work:
+        is_near = lp.costs @ lp.values > _NEAR * self.cutoff
+        if not len(cuts) or (is_near and 100 * self._placing_work < K["rnd"] * self.work):
             rays = self._place(held)
             cuts += rays.select(rays.slack(lp.values) < -0.02) if len(rays) else rays
         return cuts

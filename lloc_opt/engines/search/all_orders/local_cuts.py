@@ -13,7 +13,7 @@ from lloc_opt.problem.vectors import LANES
 
 _WORK_PER_VECTOR = 12
 _LEAST_BASIC_DEPTH, _LEAST_DEEP_DEPTH = 0.02, 0.03
-_CUTS_PER_VARIABLE = 1.0
+_CUTS_PER_VARIABLE = 1.5
 
 
 def patterns_for(variables: Variables) -> Patterns:
@@ -88,7 +88,7 @@ class LocalCuts:
         shares = 0.8 * shares / shares.sum() + 0.2 / is_deep.sum()
         scan.budgets[:] = np.where(is_deep, deep_work * shares, basic_work / len(BASIC)) / _WORK_PER_VECTOR
         truth = np.rint(ONE * truth_of(values)).astype(np.int16).take(self._patterns.literals.reshape(-1))
-        most = 1000 + int(_CUTS_PER_VARIABLE * len(values))
+        most = 2000 + int(_CUTS_PER_VARIABLE * len(values))
         cuts = Rows.blank(most, most * int(np.ptp(self._patterns.starts, axis=1).max()))
         count = match(self._patterns, scan, truth, cuts.arrays)
         looked = scan.work > 0

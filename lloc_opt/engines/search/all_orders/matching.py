@@ -61,8 +61,9 @@ def match(patterns: Patterns, scan: Scan, truth: np.ndarray, cuts: tuple) -> int
     for pattern in range(len(patterns.sizes)):
         starts, limits, last = patterns.starts[pattern], patterns.limits[pattern], patterns.sizes[pattern] - 1
         least, shared, work, gain = scan.least_depths[pattern], scan.shared_roles[pattern], 0, 0.0
+        room = count + (len(cuts[3]) - count) // min(4, len(patterns.sizes) - pattern)
         for _ in range(len(scan.pairs)):
-            if work >= scan.budgets[pattern] or count + n > len(cuts[3]):
+            if work >= scan.budgets[pattern] or count + n > room:
                 break
             cursor = scan.cursors[pattern] = (scan.cursors[pattern] + 1) % len(scan.pairs)
             items[0], items[1], before[2] = scan.pairs[cursor, 0], scan.pairs[cursor, 1], 0

@@ -28,6 +28,7 @@ class AllOrders:
         # One of two mirror images is enough, and the two ends tell them apart most firmly.
         self.mirror = int(self._variables.left[best.positions.argmin(), best.positions.argmax()])
         lp = ProximalLP(self._variables.costs, K["sweeps"], stride=K["stride"])
+        lp.start_at(self._variables.centre())
         self.tree = Tree(lp.with_true(np.array([self.mirror])), OrderFirst(self._variables), run)
 
     @property

@@ -33,11 +33,18 @@ class Variables:
         self.costs: Ints = np.zeros(self.left.max(), np.int64)
         self.costs[: len(a)] = pay[anchor, a, b]
 
+    def centre(self) -> Floats:
+        """The mean of the variables over all ways to deal out the same positions."""
+        values = np.full(len(self.costs), 1 / 2)
+        values[self.first_left // 2 : self.first_left] = 1 / 3
+        return values
+
     def values_at(self, positions: Positions) -> Floats:
         """The variables at a placement without ties."""
         ahead = positions[None, :] - positions[:, None]
+        is_left, rank = (ahead > 0).astype(bool), abs(ahead).argsort(axis=1).argsort(axis=1)
         values = np.zeros(2 * len(self.costs) + 1)
-        values[self.nearer] = abs(ahead[:, :, None]) < abs(ahead[:, None, :])
-        values[self.between] = (ahead[:, :, None] > 0) != (ahead[:, None, :] > 0)
-        values[self.left] = ahead > 0
+        values[self.nearer] = rank[:, :, None] < rank[:, None, :]
+        values[self.between] = is_left[:, :, None] != is_left[:, None, :]
+        values[self.left] = is_left
         return values[1 : len(self.costs) + 1]
