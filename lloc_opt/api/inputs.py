@@ -37,13 +37,16 @@ def as_instance(data: Any, weights: Iterable[Any] | None = None) -> Instance:
 
 
 def graph_from(data: Any, layout: Any = None) -> "Graph":
-    """As `as_graph`, and also from a path, a table of ranks, or a DataFrame of arcs under a known header."""
+    """As `as_graph`, and also from a path, a table of ranks, or a DataFrame of rankings or of named arcs."""
     from lloc_opt.arc_set.inputs import as_graph  # Only here, as comparisons need neither.
     from lloc_opt.formats.graphs import read_graph
 
-    is_arcs = is_frame(data) and layout is None and known_layout(list(map(str, data.columns)), is_graph=True)
-    is_matrix = is_arcs and set(getattr(data, "index", ())) == set(data.columns)
-    if isinstance(data, str | os.PathLike) or layout == "ranks" or (is_arcs and not is_matrix):
+    is_table = layout == "ranks"
+    if is_frame(data) and layout != "matrix":
+        is_matrix = layout is None and set(getattr(data, "index", ())) == set(data.columns)
+        is_arcs = known_layout(list(map(str, data.columns)), is_graph=True) is not None
+        is_table = is_table or layout == "rankings" or (is_arcs and not is_matrix)
+    if is_table or isinstance(data, str | os.PathLike):
         return read_graph(data, layout)
     return as_graph(data, layout)
 

@@ -88,7 +88,7 @@ def _from_mapping(arcs: Mapping[Any, Any]) -> Graph:
 
 def _from_frame(frame: Any, layout: Layout | None) -> Graph:
     names = frame.index.tolist()
-    if layout == "edges" or layout == "rankings":
+    if layout == "edges":
         return _from_rows(list(frame.itertuples(index=False, name=None)), layout)
     if set(names) != set(frame.columns) or frame.shape != (len(set(names)),) * 2:
         raise InputError(

@@ -82,6 +82,7 @@ _READING_OPTIONS: dict[str, dict[str, Any]] = {
     "central": _column("The column that names the most central of three."),
     "chosen": _columns("The columns that name the items chosen as most like the reference."),
     "ranked": _columns("The columns that name the items, most like the reference first."),
+    "ranks": _columns("The columns of the choices' ranks, where 1 is the most like the reference."),
     "index_from": {
         "type": click.IntRange(0, 1),
         "metavar": "0|1",
@@ -106,7 +107,7 @@ _GRAPH_OPTIONS = {
     **{
         name: settings
         for name, settings in _READING_OPTIONS.items()
-        if name not in ("odd", "central", "chosen", "ranked")
+        if name not in ("odd", "central", "chosen", "ranked", "ranks")
     },
     "columns": _columns(
         "The tail and the head, or the columns of a ranking. Numbers from 1 if there is no header."

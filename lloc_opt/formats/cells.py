@@ -7,6 +7,8 @@ from decimal import Decimal
 from itertools import islice
 from typing import Any
 
+import numpy as np
+
 _NUMBER = re.compile(r"[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([eE][+-]?[0-9]{1,4})?")
 _DECIMAL_COMMA = re.compile(r"[+-]?[0-9]*,[0-9]+([eE][+-]?[0-9]{1,4})?")
 _THOUSANDS = re.compile(r"[+-]?[1-9][0-9]{0,2}[,.][0-9]{3}")
@@ -29,6 +31,13 @@ def as_text(value: Any) -> str:
     """What a spreadsheet shows for a typed value."""
     is_whole = isinstance(value, float) and value.is_integer() and abs(value) < 1e16
     return str(int(value) if is_whole else value)
+
+
+def listed(array: np.ndarray) -> Any:
+    """As Python's values. Widening 0.1 from single precision would invent digits."""
+    if array.dtype.kind == "f" and array.itemsize < 8:
+        array = array.astype(str).astype(float)
+    return (np.char.decode(array, errors="replace") if array.dtype.kind == "S" else array).tolist()
 
 
 def is_number(text: str) -> bool:
@@ -58,8 +67,9 @@ def name_key(name: str) -> str:
 
 
 def code_key(value: Any) -> str | Decimal:
-    """Equal for answer codes that mean the same, such as 1, 1.0 and TRUE."""
+    """Equal for answer codes that mean the same, such as 1, 1.0, TRUE and PsychoPy's ['1']."""
     text = cleaned(str(value)).casefold()
+    text = text[2:-2] if text[:2] + text[-2:] == "['']" else text
     return Decimal(text.replace(",", ".")) if looks_numeric(text) else _TRUTH_VALUES.get(text, text)
 
 

@@ -1,24 +1,21 @@
 """From a table to comparisons or arcs, with their counts and weights."""
 
 from collections.abc import Hashable
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
+from lloc_opt.formats.amounts import counts_in
 from lloc_opt.formats.file_table import FileTable
 from lloc_opt.formats.labels import by_appearance, notes_on_labels
-from lloc_opt.formats.layout import Layout
-from lloc_opt.formats.questions import OPPOSITE, comparisons_of
-from lloc_opt.formats.table import Rows, Table
+from lloc_opt.formats.layout import OPPOSITE, Layout
+from lloc_opt.formats.table import Rows, Table, places_named
 from lloc_opt.formats.trials import trials_in
-from lloc_opt.formats.unused import notes_on_unused
-from lloc_opt.formats.weights import counts_in
 from lloc_opt.problem.arrays import Ints
 from lloc_opt.runtime.errors import InputError
 
 
-@dataclass(frozen=True)
-class Comparisons:
+class Comparisons(NamedTuple):
     """Each row of `items` has the closer side, or the tail, first. `rows` has the table's row for each."""
 
     labels: tuple[Hashable, ...]
@@ -30,13 +27,21 @@ class Comparisons:
 
 def comparisons_in(table: Table, layout: Layout) -> Comparisons:
     layout.require_consistent()
-    notes = notes_on_unused(table, layout)
+    notes, groups = [], places_named(table.header, layout.by or "")
+    if unused := [place for place in table.places_beside(layout.named) if place not in groups]:
+        from lloc_opt.formats.unused import notes_on_unused  # A plain file does without.
+
+        notes = notes_on_unused(table, layout, unused)
     trials = trials_in(table, layout)
     nothing = f"there are no {'arcs' if layout.is_graph else 'comparisons'}"
     if not len(trials.rows):
         raise table.error(nothing)
-    with trials.rows.located():
-        items, origins = comparisons_of(trials, layout)
+    items, origins = trials.items, np.arange(len(trials.items))
+    if layout.question:
+        from lloc_opt.formats.questions import comparisons_of  # Nor does it need this.
+
+        with trials.rows.located():
+            items, origins = comparisons_of(trials, layout)
     kept = [name for name in (layout.weight, layout.count, layout.against, layout.out_of) if name]
     rows = Rows(table, {name: trials.rows[name] for name in kept}, trials.rows.lines, trials.rows.indices)
     rows, counts = rows.select(origins), None

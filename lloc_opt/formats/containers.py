@@ -1,8 +1,13 @@
-"""From the bytes of a file to its grids. The contents, not the file's name, tell its kind."""
+"""The tables in a file that is not plain text. Contents tell workbooks and arrays, a suffix the rest."""
 
+import gzip
 import io
+import json
+import os
+import re
+import sys
 import zipfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
 from itertools import chain
@@ -10,82 +15,115 @@ from typing import Any
 
 import numpy as np
 
-from lloc_opt.formats.cells import as_text, listing
+from lloc_opt.formats.cells import as_text, listed, listing
 from lloc_opt.formats.grids import Grid, Row, text_grids
-from lloc_opt.formats.records import json_tables
-from lloc_opt.formats.text import contents
+from lloc_opt.formats.text import contents, decode, is_binary, located
 from lloc_opt.problem.limits import MAX_FILE_BYTES, require_at_most
 from lloc_opt.runtime.errors import InputError
 
-_ZIP, _GZIP, _OLD_WORKBOOK = b"PK\x03\x04", b"\x1f\x8b", b"\xd0\xcf\x11\xe0"
+# Parsed, JSON takes about ten times its size.
+MAX_JSON_BYTES = 2**28
+
+_WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _BLOCK_ROWS = 512
-_UNREAD_FORMATS = {
-    (b"RDX2\n", b"RDX3\n", b"X\n\0\0"): "R data (.RData or .rds); export its table with write.csv",
-    (b"MATLAB 7.3", b"\x89HDF"): "HDF5, as in MATLAB 7.3; save its table as CSV, or with save -v7",
-    (b"PAR1", b"ARROW1"): "Parquet or Feather; load it with pandas, and pass the DataFrame or save it as CSV",
-    (b"\x80\x03", b"\x80\x04", b"\x80\x05"): "a Python pickle; save its table as CSV",
-    (b"%%MatrixMarket",): "a Matrix Market file; load it with scipy.io.mmread, and pass the matrix",
-    (b"$FL2", b"$FL3"): "an SPSS file; save it as CSV",
-    (b"BZh9", b"\xfd7zXZ", b"7z\xbc\xaf"): "packed with bzip2, xz or 7-Zip; unpack it first",
-}
+_DECODER = json.JSONDecoder(parse_float=sys.intern, parse_int=sys.intern, parse_constant=str)
 
 
-def grids_of(data: bytes, name: str, sheet: str | None = None, encoding: str | None = None) -> list[Grid]:
+def grids_in(data: bytes, name: str, sheet: str | None, encoding: str | None) -> list[Grid]:
     """`sheet` chooses among the sheets of a workbook, the files of a zip, or the variables of the others."""
     data, name, sheet = unpacked(data, name, sheet)
-    if data.startswith((_ZIP, _OLD_WORKBOOK)):
-        with _damage_refused(name, "workbook"):
+    suffix = os.path.splitext(name.lower().removesuffix(".gz"))[1]
+    start = data[:4096].decode(json.detect_encoding(data), errors="ignore").lstrip()
+    tables: dict[str | None, Any] = {}
+    if data.startswith(_WORKBOOK_STARTS):
+        with _damage_refused(name, "workbook (if it is a zip of tables, name it .zip)"):
             tables = _sheets(data, sheet)
-    elif data.startswith(b"MATLAB 5"):
-        with _damage_refused(name, "MATLAB file"):
-            tables = _variables(data, sheet)
     elif data.startswith(np.lib.format.MAGIC_PREFIX):
         with _damage_refused(name, "array"):
             tables = {None: np.load(io.BytesIO(data), allow_pickle=False)}
-    elif kind := next((kind for starts, kind in _UNREAD_FORMATS.items() if data.startswith(starts)), None):
-        raise InputError(f"{name}: this is {kind}")
-    elif not (tables := json_tables(data, name, encoding)) and sheet is None:
+    elif suffix == ".mat" and is_binary(data):  # LOLIB's text files have this suffix too.
+        with _damage_refused(name, "MATLAB file (if it is of version 7.3, use save -v7)"):
+            tables = _variables(data, sheet)
+    elif suffix in (".json", ".jsonl", ".ndjson") and start.startswith(("[", "{")):
+        tables = _json_tables(parse_json(data, name, encoding))
+    elif suffix in (".rdata", ".rda", ".rds"):
+        raise InputError(f"{name}: this is R data; export its table with write.csv")
+    elif re.match(r'[\[\s]*\{\s*"[^"]*"\s*:', start):
+        raise InputError(f"{name}: this looks like JSON, which is read only from a file named .json")
+    elif sheet is None:
         return text_grids(data, name, encoding)
     if sheet is not None and not any(tables):
         raise InputError(f"{name}: --sheet is given, but this is not a workbook")
-    return [_grid(tables[title], name, title) for title in _chosen(tables, sheet, f"{name}: ")]
+    with located(name):
+        return [_grid(tables[title], name, title) for title in _chosen(tables, sheet)]
 
 
 def unpacked(data: bytes, name: str, sheet: str | None = None) -> tuple[bytes, str, str | None]:
-    """The file inside a gzip or a zip, with its name and `sheet` if that is still to be used."""
-    if data.startswith(_GZIP):
-        import gzip
-
+    """The file inside a gzip or a zip, with its name, and `sheet` if that is still to be used."""
+    if name.lower().endswith(".gz") and is_binary(data):
         with _damage_refused(name, "gzip file"), gzip.open(io.BytesIO(data)) as file:
             stated = int.from_bytes(data[-4:], "little")
-            return contents(file, name, stated, "it is cut short, or the unpacked data"), name, sheet
-    if not data.startswith(_ZIP):
-        return data, name, sheet
-    with _damage_refused(name, "workbook or zip"), zipfile.ZipFile(io.BytesIO(data)) as archive:
-        sizes = {file.filename: file.file_size for file in archive.infolist() if not file.is_dir()}
-        if "[Content_Types].xml" in sizes or "mimetype" in sizes:
-            require_at_most(sum(sizes.values()), MAX_FILE_BYTES, "unpacked bytes")
-            return data, name, sheet
-        files = [file for file in sizes if not file.rpartition("/")[2].startswith(".")]  # macOS adds those.
-        if len(files) != 1:
-            member, *others = _chosen(files, sheet)
+            data = contents(file, stated, "it is cut short, or the unpacked data")
+    elif name.lower().endswith(".zip") and is_binary(data):
+        with _damage_refused(name, "zip"), zipfile.ZipFile(io.BytesIO(data)) as archive:
+            # Without folders, and without the hidden files that macOS adds.
+            files = [file for file in archive.namelist() if os.path.basename(file)[:1] not in ("", ".")]
+            member, *others = _chosen(files, sheet if files[1:] else None)
             if others:
                 raise InputError(f"it holds the files {listing(files)}; choose one with --sheet")
-        else:
-            member = files[0]
-        data = contents(archive.open(member), name, sizes[member], "the unpacked data")
-        return data, f"{name}, file {member!r}", None if sheet == member else sheet
+            data = contents(archive.open(member), archive.getinfo(member).file_size, "the unpacked data")
+        name, sheet = f"{name}/{member}", None if sheet == member else sheet
+    return data, name, sheet
 
 
-def _chosen(titles: Any, wanted: str | None, prefix: str = "") -> list[Any]:
-    if chosen := [title for title in titles if wanted in (None, title)]:
-        return chosen
-    raise InputError(prefix + (f"it has no {wanted!r}, only {listing(titles)}" if titles else "it is empty"))
+def parse_json(data: bytes, name: str, encoding: str | None = None) -> Any:
+    """One document, or a list of those on each line. Numbers stay as they were written."""
+    require_at_most(len(data), MAX_JSON_BYTES, f"bytes of JSON in {name}")
+    text, documents, end, next_document = decode(data, name, encoding), [], 0, re.compile(r"\S").search
+    try:
+        while start := next_document(text, end):
+            document, end = _DECODER.raw_decode(text, start.start())
+            documents.append(document)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{name}: this is not valid JSON: {error}") from None
+    return documents[0] if len(documents) == 1 else documents
+
+
+def _json_tables(document: Any) -> dict[str | None, Any]:
+    if not isinstance(document, dict):
+        return {None: _json_rows(document)} if _is_records(document) else {}
+    if isinstance(document.get("columns"), list) and _is_records(document.get("data")):
+        return _json_tables([document["columns"], *document["data"]])  # The "split" form of pandas.
+    if tables := {key: _json_rows(part) for key, part in document.items() if _is_records(part)}:
+        return tables
+    columns = [dict(enumerate(part)) if isinstance(part, list) else part for part in document.values()]
+    if not _is_records(columns):
+        return _json_tables([document])
+    rows = dict.fromkeys(chain.from_iterable(columns))
+    return _json_tables([list(document), *([column.get(row) for column in columns] for row in rows)])
+
+
+def _is_records(part: Any) -> bool:
+    return isinstance(part, list) and set(map(type, part)) in ({dict}, {list})
+
+
+def _json_rows(records: list[Any]) -> list[Row]:
+    if isinstance(records[0], dict):
+        keys = list(dict.fromkeys(chain.from_iterable(records)))
+        records = [keys, *(map(record.get, keys) for record in records)]
+    return [[cell if type(cell) is str else _json_text(cell) for cell in row] for row in records]
+
+
+def _json_text(value: Any) -> str:
+    return "" if value is None else json.dumps(value, ensure_ascii=False)
 
 
 def _sheets(data: bytes, wanted: str | None) -> dict[str | None, Any]:
     from python_calamine import CalamineWorkbook
 
+    if zipfile.is_zipfile(io.BytesIO(data)):
+        parts = zipfile.ZipFile(io.BytesIO(data)).infolist()
+        require_at_most(sum(part.file_size for part in parts), MAX_FILE_BYTES, "unpacked bytes")
     workbook = CalamineWorkbook.from_filelike(io.BytesIO(data))
     titles = _chosen(workbook.sheet_names, wanted)
     sheets = (workbook.get_sheet_by_name(title, load_merged_cells=False) for title in titles)
@@ -106,36 +144,34 @@ def _variables(data: bytes, wanted: str | None) -> dict[str | None, Any]:
     return {title: variables[title] for title in titles}
 
 
+def _chosen(titles: Any, wanted: str | None) -> list[Any]:
+    if chosen := [title for title in titles if wanted in (None, title)]:
+        return chosen
+    raise InputError(f"it has no {wanted!r}, only {listing(titles)}" if titles else "it holds no table")
+
+
 def _grid(table: Any, name: str, title: str | None) -> Grid:
     if isinstance(table, np.ndarray) and (table.ndim != (1 if table.dtype.names else 2) or not table.nbytes):
-        raise InputError(f"{name}: an array of shape {table.shape} is not a table")
-    return Grid(
-        name if title is None else f"{name}, sheet {title!r}", partial(_texts, table), len(table), title
-    )
+        raise InputError(f"an array of shape {table.shape} is not a table")
+    name = name if title is None else f"{name}, sheet {title!r}"
+    return Grid(name, partial(_texts, table), len(table), title)
 
 
 def _texts(table: Any) -> Iterator[Row]:
-    rows: Iterable[Iterable[Any]] = table
-    if isinstance(table, np.ndarray):
-        blocks = (_listed(table[start : start + _BLOCK_ROWS]) for start in range(0, len(table), _BLOCK_ROWS))
-        rows = chain([table.dtype.names] if table.dtype.names else [], chain.from_iterable(blocks))
-    return (list(map(as_text, row)) for row in rows)
-
-
-def _listed(block: np.ndarray) -> Any:
-    if block.dtype.kind == "S":
-        block = np.char.decode(block, errors="replace")
-    if block.dtype.kind == "f" and block.itemsize < 8:
-        block = block.astype(str).astype(float)  # Widening 0.1 from single precision would invent digits.
-    return block.tolist()
+    if isinstance(table, np.ndarray) and table.dtype.names:
+        yield list(table.dtype.names)
+    for start in range(0, len(table), _BLOCK_ROWS):
+        block = table[start : start + _BLOCK_ROWS]
+        yield from (list(map(as_text, row)) for row in (block if isinstance(block, list) else listed(block)))
 
 
 @contextmanager
 def _damage_refused(name: str, kind: str) -> Iterator[None]:
-    try:
-        yield
-    except InputError as error:
-        raise InputError(f"{name}: {error.cause.removeprefix(f'{name}: ')}") from None
-    except Exception as error:  # The libraries raise many kinds for a damaged file.
-        first_line = str(error).partition("\n")[0]
-        raise InputError(f"{name}: cannot read this {kind}: {first_line}") from None
+    with located(name):
+        try:
+            yield
+        except InputError:
+            raise
+        except Exception as error:  # The libraries raise many kinds for a damaged file.
+            first_line = str(error).partition("\n")[0]
+            raise InputError(f"cannot read this {kind}: {first_line}") from None

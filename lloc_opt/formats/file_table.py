@@ -22,7 +22,8 @@ class FileTable(Table):
         names = [str(place + 1) for place in range(header)] if isinstance(header, int) else header
         super().__init__(grid.name, names, grid.unit)
         self.separator = grid.separator
-        self.first_rows = [row for place, row in grid.data_head.items() if place >= start]
+        rows = (row for place, row in grid.data_head.items() if place >= start)
+        self.first_rows = [row + [""] * (len(names) - len(row)) for row in rows]
         self.grid = grid
         self.start = start
 

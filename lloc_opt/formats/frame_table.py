@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from lloc_opt.formats.cells import as_text, cleaned
+from lloc_opt.formats.cells import as_text, cleaned, listed
 from lloc_opt.formats.grids import HEAD_ROWS, Row
-from lloc_opt.formats.table import Column, Table, is_frame
+from lloc_opt.formats.table import Column, Listed, Table, is_frame
 from lloc_opt.problem.arrays import Ints
 from lloc_opt.runtime.errors import InputError
 
@@ -43,23 +43,18 @@ class FrameTable(Table):
 
     def _column(self, place: int) -> Column:
         series = self._data[self._keys[place]]
-        cells = series.tolist() if isinstance(series, np.ndarray) else series.to_list()
-        if str(series.dtype).lower() in ("float16", "float32"):  # Widened, 0.1 has invented digits.
-            cells = [
-                cell and float(str(np.float32(cell))) if isinstance(cell, float) else cell for cell in cells
-            ]
-        if not {list, np.ndarray}.isdisjoint(map(type, cells)):
-            cells = [_value(cell) for cell in cells]
+        is_narrow = str(series.dtype).lower() in ("float16", "float32")
+        cells = (
+            listed(np.asarray(series)) if is_narrow or isinstance(series, np.ndarray) else series.to_list()
+        )
+        if not {list, set, np.ndarray}.isdisjoint(map(type, cells)):
+            cells = list(map(_value, cells))
         index: dict[Any, int] = defaultdict(count().__next__)
         try:
             codes = np.fromiter(map(index.__getitem__, cells), np.int64, len(cells))
         except TypeError:
             raise self.error(f"column {self.header[place]!r} holds values that cannot be labels") from None
         return Column(list(map(_value, index)), codes)
-
-
-class Listed(tuple[Any, ...]):
-    """A list in a cell. A plain tuple may be a label."""
 
 
 def _value(cell: Any) -> Any:
@@ -69,6 +64,8 @@ def _value(cell: Any) -> Any:
         return cleaned(cell)
     if isinstance(cell, list):
         return Listed(map(_value, cell))
+    if isinstance(cell, set):  # One tier of tied items.
+        return Listed([Listed(sorted(map(_value, cell), key=str))])
     if cell is None or type(cell).__name__ in ("NAType", "NaTType") or cell != cell:
         return ""
     # One empty cell turns a whole column of ids into floats.

@@ -100,6 +100,8 @@ def text_grids(data: bytes, name: str, encoding: str | None) -> list[Grid]:
         return csv.reader(text, delimiter=separator, skipinitialspace=True, strict=strict)
 
     data = data.removeprefix(codecs.BOM_UTF8)
+    if data.startswith(b"%%MatrixMarket"):  # Its size would be taken for an arc.
+        raise InputError(f"{name}: load a Matrix Market file with scipy.io.mmread, and pass the matrix")
     size = data.count(b"\n") + (data[-1:] not in b"\n\0")
     csv.field_size_limit(max(csv.field_size_limit(), MAX_FILE_BYTES))  # Mouse tracks fill very long cells.
     return [Grid(name, partial(rows, mark), size, separator=mark, text=lines) for mark in _SEPARATORS]
@@ -109,8 +111,8 @@ def is_comment(row: Row, separator: str | None) -> bool:
     """A label may start with #, as colours do, so a full row is a comment only if a space follows it."""
     if not row or not row[0].startswith(COMMENT_MARKS):
         return False
-    rest = row[0].lstrip("#%")
-    return not any(row[1:]) or rest.startswith(" ") or (separator == " " and not rest)
+    is_spaced = row[0].lstrip("#").startswith(" ") or (separator == " " and not row[0].lstrip("#%"))
+    return is_spaced or not any(row[1:])
 
 
 def trimmed(row: Row) -> Row:

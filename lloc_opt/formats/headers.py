@@ -2,10 +2,11 @@
 
 from dataclasses import replace
 
-from lloc_opt.formats.cells import is_numbers, listing, looks_numeric, name_key
-from lloc_opt.formats.frame_table import FrameTable
+from lloc_opt.formats.cells import is_numbers, listing, name_key
+from lloc_opt.formats.file_table import FileTable
 from lloc_opt.formats.grids import Row
 from lloc_opt.formats.layout import CODES_ADVICE, Layout
+from lloc_opt.formats.sources import with_any_header
 from lloc_opt.formats.table import Table
 
 # Names as `name_key` spells them. The first layout whose columns are all there is taken.
@@ -25,16 +26,9 @@ _COMPARISONS = [
         for winner in ("answer", f"{prefix}winner", "indexwinner")
     ),
 ]
+_ENDS = [("source", "target"), ("from", "to"), ("tail", "head"), ("src", "dst"), ("winner", "loser")]
 _ARCS = [
-    Layout((tail + ending, head + ending))
-    for ending in ("", "name", "id", "node", "nodeid")
-    for tail, head in [
-        ("source", "target"),
-        ("from", "to"),
-        ("tail", "head"),
-        ("src", "dst"),
-        ("winner", "loser"),
-    ]
+    Layout((tail + end, head + end)) for end in ("", "name", "id", "node", "nodeid") for tail, head in _ENDS
 ]
 _WEIGHT_NAMES = ("weight", "weights")
 ARC_WEIGHT_NAMES = (*_WEIGHT_NAMES, "cost", "count", "value", "w")
@@ -92,28 +86,24 @@ def _answered_like(layout: Layout, known: Layout, table: Table) -> Layout:
         return replace(layout, question="answer", answers=known.answers)
     if known.question == "answer" and list(map(name_key, layout.columns)) != list(known.columns):
         raise table.error(f"with these --columns, {CODES_ADVICE}")
-    codes = {"first_closer": known.first_closer, "second_closer": known.second_closer}
-    presumes_order = known.presumes_order
-    return replace(
-        layout, question=known.question, answers=known.answers, presumes_order=presumes_order, **codes
-    )
+    fields = ("question", "answers", "first_closer", "second_closer", "presumes_order")
+    return replace(layout, **{name: getattr(known, name) for name in fields})
 
 
 def _for_numbered_columns(layout: Layout, table: Table) -> Layout:
-    first = table.first_rows[0] if table.first_rows else table.header
-    if isinstance(table, FrameTable):
-        first = table.header  # An array has no header, whatever its first row holds.
-    if layout.is_numbered:
-        if not is_numbers(first) and _starts_with_header(layout, table.first_rows):
+    first = table.header  # An array has no header, whatever its first row holds.
+    if isinstance(table, FileTable) and table.first_rows:
+        headed = with_any_header(table)
+        first = headed.header if headed.has_header else table.first_rows[0]
+        if layout.is_numbered and (headed.has_header or known_layout(first, layout.is_graph)):
             raise table.error(f"it has the header {listing(first)}, so give --columns these names")
+    if layout.is_numbered:
         return layout
     if layout.columns:
         absent = [column for column in layout.columns if name_key(column) not in map(name_key, first)]
         raise table.error(f"there is no column {listing(absent)} in the header {listing(first, 40)}")
     if len(table.header) < 3:
-        raise table.error(
-            "there are no comparisons: they need at least three columns, such as anchor,near,far"
-        )
+        raise table.error("there are no comparisons: they need at least three columns, as in anchor,near,far")
     if not is_numbers(first):
         raise table.error(
             f"the first row, {listing(first, 40)}, is not a known header such as anchor,near,far; "
@@ -125,11 +115,3 @@ def _for_numbered_columns(layout: Layout, table: Table) -> Layout:
             "1,2,3,4 for quadruples, or --columns 1,2,3 with --answer 4, --odd 4, --count 4 or --weight 4"
         )
     return replace(layout, columns=table.header)
-
-
-def _starts_with_header(layout: Layout, rows: list[Row]) -> bool:
-    """Whether the first row has known names, or has words where the others have numbers."""
-    items = [[cell for place, cell in enumerate(row) if str(place + 1) in layout.columns] for row in rows]
-    words_over_numbers = len(rows) > 1 and all(map(is_numbers, items[1:]))
-    is_known = known_layout(rows[0], layout.is_graph) is not None
-    return is_known or (words_over_numbers and not any(map(looks_numeric, items[0])))

@@ -23,7 +23,7 @@ from lloc_opt.problem.arrays import Bools, Ints
 from lloc_opt.problem.limits import MAX_ITEMS, require_at_most
 from lloc_opt.runtime.errors import InputError
 
-_WHOLE = re.compile(r"(-?[0-9]+)(?:\.0+)?")
+_WHOLE = re.compile(r"-?[0-9]+(\.0+)?")
 _DECIMAL = re.compile(r"-?(0|[1-9][0-9]*)(\.[0-9]+)?")
 
 
@@ -65,12 +65,16 @@ def by_appearance(labels: Sequence[Hashable], rows: Ints) -> tuple[tuple[Hashabl
     return tuple(map(labels.__getitem__, used)), np.argsort(order)[rows]
 
 
-def missing_cells(labels: list[Any], codes: Ints) -> Bools:
-    """Among numbers, NA and its kin are empty cells. Among words they are only if they fill the row."""
+def missing_cells(labels: list[Any], codes: Ints, is_padded: bool = False) -> Bools:
+    """Among numbers, NA and its kin are empty cells. Among words they are only if they fill the row.
+
+    Where short rows may be padded, NA is also empty unless some row starts with it.
+    """
     unsure = np.array([looks_missing(label) for label in labels], bool)
     if not unsure.any():
         return np.zeros(codes.shape, bool)
-    blank = np.array([isinstance(label, str) and not label for label in labels], bool)[codes]
+    starts = {labels[item] for item in np.unique(codes[:, 0])} if is_padded else {"NA", "NaN", "nan"}
+    blank = Column(labels, codes).test(({"NA", "NaN", "nan"} - starts | {""}).__contains__)
     used = np.flatnonzero((np.bincount(codes.ravel(), minlength=len(labels)) > 0) & ~unsure)
     if all(is_number(str(labels[item])) for item in used):
         return unsure[codes]
@@ -101,29 +105,20 @@ def notes_on_labels(labels: Sequence[Hashable], rows: Ints, exact: bool) -> list
 
 
 def _one_spelling(values: list[str], texts: list[str], columns: list[Column], exact: bool) -> list[str]:
-    """Programs format numbers column by column, so 30 and 30.0 are one item. 1.1 and 1.10 may be two."""
+    """30 and 30.0 are one item. 1.1 and 1.10 are only if a program padded a whole column with zeros."""
     if "." not in "".join(texts):
         return texts
-    number_of = {
-        value: Decimal(text) for value, text in zip(values, texts, strict=True) if _DECIMAL.fullmatch(text)
-    }
-    spellings = [
-        [number_of[value] for value in set(column.values) if value in number_of] for column in columns
-    ]
-    by_column = all(len(set(numbers)) == len(numbers) for numbers in spellings)
-    if exact and not by_column:
-        return texts
-    wholes = [_WHOLE.fullmatch(text) for text in texts if not looks_missing(text)]
-    if all(wholes) and any(whole and whole[0] == whole[1] for whole in wholes):
+    text_of = dict(zip(values, texts, strict=True))
+    filled = [{text_of[value] for value in column.values if not looks_missing(value)} for column in columns]
+    uniform = [cells for cells in filled if len({len(text.partition(".")[2]) for text in cells}) < 2]
+    are_whole = all(map(_WHOLE.fullmatch, chain(*filled))) and any("." not in text for text in chain(*filled))
+    if are_whole and (len(uniform) == len(filled) or not exact):  # pandas writes 7.0 beside an empty cell.
         return [text.partition(".")[0] for text in texts]
-    shortest: dict[Decimal, str] = {}
-    for text, value in sorted(zip(texts, values, strict=True), key=lambda pair: len(pair[0])):
-        if value in number_of and not exact and (by_column or _WHOLE.fullmatch(text)):
-            shortest.setdefault(number_of[value], text)
-    return [
-        shortest.get(number_of.get(value, Decimal("NaN")), text)
-        for value, text in zip(values, texts, strict=True)
-    ]
+    padded = {text for cells in uniform if len(cells) > 1 for text in cells}
+    numbers = [] if exact else sorted(filter(_DECIMAL.fullmatch, texts), key=len, reverse=True)
+    shortest = {Decimal(text): text for text in numbers}
+    spelt = {text: shortest[Decimal(text)] for text in numbers if text in padded or _WHOLE.fullmatch(text)}
+    return [spelt.get(text, text) for text in texts]
 
 
 def _likeness(label: Hashable) -> Any:

@@ -4,13 +4,17 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from typing import Any, Self
 
-from lloc_opt.formats.cells import code_key, name_key
+from lloc_opt.formats.cells import code_key, looks_missing, name_key
 from lloc_opt.runtime.errors import InputError
 
 CODES_ADVICE = "say what the answers mean with --first-closer CODE --second-closer CODE"
 LAYOUTS = ("edges", "lolib", "matrix", "rankings", "ranks")  # Of a graph.
-QUESTIONS = ("answer", "winner", "odd", "central", "chosen", "ranked")
+_OF_MANY = ("chosen", "ranked", "ranks")
+QUESTIONS = ("answer", "winner", "odd", "central", *_OF_MANY)
 AMOUNTS = ("weight", "count", "against", "out_of")
+
+# By the number of items: an arc, a triplet or a quadruple with its sides exchanged.
+OPPOSITE = {2: [1, 0], 3: [0, 2, 1], 4: [2, 3, 0, 1]}
 
 
 @dataclass(frozen=True)
@@ -42,20 +46,18 @@ class Layout:
     def of(cls, options: Mapping[str, Any], is_graph: bool = False) -> Self:
         if unknown := options.keys() - {*QUESTIONS, *(option.name for option in fields(cls))}:
             raise TypeError(f"unknown reading option {min(unknown)!r}")
-        given = {name: value for name, value in options.items() if value is not None}
-        declined = frozenset(name for name in QUESTIONS + AMOUNTS if str(given.get(name)) == "none")
-        given = {
-            name: str(value) if name in AMOUNTS else value
-            for name, value in given.items()
-            if name not in declined
-        }
+        declined = frozenset(name for name in QUESTIONS + AMOUNTS if str(options.get(name)) == "none")
+        given = {name: value for name, value in options.items() if value is not None and name not in declined}
+        given |= {name: str(given[name]) for name in AMOUNTS if name in given}
         asked = [name for name in QUESTIONS if name in given]
         if asked[1:]:
             raise InputError(f"--{asked[1]} takes the place of --{asked[0]}; give one of them")
         if question := next(iter(asked), None):
             answers = given.pop(question)
-            given["answers"] = _names(answers) if question in ("chosen", "ranked") else [str(answers)]
+            given["answers"] = _names(answers) if question in _OF_MANY else [str(answers)]
         given["columns"] = _names(given.get("columns", ()))
+        if question in ("ranked", "ranks") and len(given["columns"]) == 1:  # The answers are the choices too.
+            given["columns"] += given["answers"]
         given["no_answer"] = _one_or_many(given.get("no_answer", ()))
         given["where"] = {str(name): _one_or_many(values) for name, values in given.get("where", {}).items()}
         return cls(**given, question=question, declined=declined, is_graph=is_graph)
@@ -72,7 +74,17 @@ class Layout:
 
     @property
     def has_many_choices(self) -> bool:
-        return self.question in ("chosen", "ranked")
+        return self.question in _OF_MANY
+
+    @property
+    def has_answer_column(self) -> bool:
+        return not set(self.answers) <= set(self.columns)
+
+    def is_no_answer(self, answer: Any) -> bool:
+        return looks_missing(answer) or self.skips(answer)
+
+    def skips(self, answer: Any) -> bool:
+        return any(code_key(answer) == code_key(code) for code in self.no_answer)
 
     def require_consistent(self) -> None:
         if self.is_graph and self.question not in (None, "answer", "winner"):
@@ -86,12 +98,9 @@ class Layout:
             raise InputError("--first-closer and --second-closer need --answer, the column of the codes")
         if len(set(codes)) < len(codes):
             raise InputError("--first-closer and --second-closer must differ")
-        if self.index_from is not None and (
-            self.question in (None, "answer") or self.index_from not in (0, 1)
-        ):
-            raise InputError(
-                "--index-from is 0 or 1, and needs --winner, --odd, --central, --chosen or --ranked"
-            )
+        names_items = self.question not in (None, "answer", "ranks")
+        if self.index_from is not None and not (names_items and self.index_from in (0, 1)):
+            raise InputError("--index-from is 0 or 1, for --winner, --odd, --central, --chosen or --ranked")
         if self.against or self.out_of:
             if not self.count or (self.against and self.out_of):
                 raise InputError("give --count with one of --against and --out-of")

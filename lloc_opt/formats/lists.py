@@ -14,12 +14,6 @@ from lloc_opt.problem.arrays import Ints
 from lloc_opt.problem.limits import MAX_ROWS, require_at_most
 
 _QUOTED = r"""(?:"(?:[^"\\\n]|\\.)*"|(?<!\w)'(?:[^'\\\n]|\\.)*'(?!\w))"""
-_SPECIAL = re.compile(r"""[\[{(="'~]""")
-
-
-def is_bracketed(text: str) -> bool:
-    """As JSON, Python and R write a list."""
-    return text[:1] + text[-1:] in ("[]", "()") or text[:2] + text[-1:] == "c()"
 
 
 def separator_in(text: str) -> str:
@@ -32,12 +26,14 @@ def tiers_in(value: Any, separator: str | None = None) -> list[list[Any]]:
     """The items of a list, best first. Those that are tied share a tier."""
     if isinstance(value, tuple):
         return [list(tier) if isinstance(tier, tuple) else [tier] for tier in value]
-    if not isinstance(value, str):
+    if not isinstance(value, str) or value.startswith("<"):  # HTML is full of marks.
         return [[value]]
-    if is_bracketed(value) and not re.match(r"(\[[^\[]*\]|\([^(]*\)).", re.sub(_QUOTED, "", value)):
+    is_bracketed = re.fullmatch(r"\[.*\]|c?\(.*\)", value, re.DOTALL)  # As JSON, Python and R write a list.
+    if is_bracketed and not re.match(r"(\[[^\[]*\]|\([^(]*\)).", re.sub(_QUOTED, "", value)):
         value = value.removeprefix("c")[1:-1]
     separator = separator or separator_in(value)
-    if not _SPECIAL.search(value):
+    value = value.replace(" -> ", " > ").replace(">=", "=")
+    if not re.search(r"""[\[{(="'~]""", value):
         return [[item] for item in map(cleaned, value.split(separator.strip(" ") or None)) if item]
     tiers = []
     for tie, members in _tier_pattern(separator).findall(value.replace(" ~ ", "=")):

@@ -4,15 +4,12 @@ import math
 from collections.abc import Hashable, Mapping
 from typing import Any
 
-import numpy as np
-
 from lloc_opt.formats.cells import is_number, looks_numeric, name_key, with_decimal_points
-from lloc_opt.formats.containers import grids_of, unpacked
+from lloc_opt.formats.file_table import FileTable
 from lloc_opt.formats.output import write_table
-from lloc_opt.formats.records import parse_json
-from lloc_opt.formats.sources import table_in
-from lloc_opt.formats.table import Table, places_named
-from lloc_opt.formats.text import FilePath, decode, name_of, read_bytes
+from lloc_opt.formats.sources import grids_of, table_in, with_any_header
+from lloc_opt.formats.table import places_named
+from lloc_opt.formats.text import FilePath, name_of, read_bytes
 from lloc_opt.problem.result import Result, plain_number
 
 Placement = dict[Hashable, Any]
@@ -27,24 +24,20 @@ def write_placement(path: FilePath, result: Result) -> None:
 
 
 def write_placements(path: FilePath, results: Mapping[Hashable, Result]) -> None:
-    rows = (
-        [
-            name,
-            *row,
-            result.status,
-            *map(plain_number, (result.violated, result.lower_bound, result.total_weight)),
-        ]
-        for name, result in results.items()
-        for row in _rows(result)
-    )
+    rows = []
+    for name, result in results.items():
+        totals = list(map(plain_number, (result.violated, result.lower_bound, result.total_weight)))
+        rows += [[name, *row, result.status, *totals] for row in _rows(result)]
     write_table(path, _GROUP_COLUMNS, rows)
 
 
 def read_placements(path: FilePath) -> dict[str, Placement]:
     """The position of each item, by group. A file of one placement has the one group ""."""
+    from lloc_opt.formats.containers import parse_json, unpacked  # Writing does without.
+
     data, name, _ = unpacked(read_bytes(path), name_of(path))
     if data.lstrip(b"\xef\xbb\xbf\xff\xfe\0 \t\r\n").startswith(b"{"):
-        document = parse_json(decode(data, name), name)
+        document = parse_json(data, name)
         if isinstance(document, dict):
             return _from_json(document)
     table = table_in(grids_of(data, name), lambda row: {"item", "position"} <= set(map(name_key, row)), 2)
@@ -66,15 +59,14 @@ def _from_json(document: dict[str, Any]) -> dict[str, Placement]:
     return placements
 
 
-def _from_table(table: Table) -> dict[str, Placement]:
+def _from_table(table: FileTable) -> dict[str, Placement]:
     names = {name: name for name in _GROUP_COLUMNS[:4] if places_named(table.header, name)}
     if not table.has_header:
+        table = FileTable(table.grid, len(table.header), with_any_header(table).start)
         if len(table.header) != 2 or not any(looks_numeric(row[-1]) for row in table.first_rows):
             raise table.error("there are no positions: they need the two columns item,position")
         names = {"item": "1", "position": "2"}
     rows = table.rows(names.values())
-    if not table.has_header and not looks_numeric(rows["2"][0]):  # A header in other words.
-        rows = rows.select(np.arange(1, len(rows)))
     columns, lines = {name: rows[column].to_list() for name, column in names.items()}, rows.lines
     groups, exacts = (columns.get(name, [_NO_GROUP] * len(lines)) for name in ("group", "exact_position"))
     items, positions = (with_decimal_points(columns[name]) for name in ("item", "position"))

@@ -1,89 +1,128 @@
-"""Rankings, as the graph of Kemeny's problem: one to a line."""
+"""Rankings as the graph of Kemeny's problem: one to a line, or in the columns of a table."""
 
 import re
-from collections.abc import Collection, Hashable, Sequence
+from collections.abc import Collection
 from dataclasses import replace
-from itertools import pairwise
+from itertools import chain
 from typing import Any
 
 import numpy as np
 
 from lloc_opt.arc_set.graph import Graph
 from lloc_opt.arc_set.rankings import graph_of_ranks
-from lloc_opt.formats.cells import cleaned, is_numbers, listing, looks_numeric
+from lloc_opt.formats.amounts import counts_in, ranks_in
+from lloc_opt.formats.cells import cleaned, is_numbers, listing, looks_missing
 from lloc_opt.formats.grids import Grid
-from lloc_opt.formats.labels import notes_on_labels
+from lloc_opt.formats.headers import completed
+from lloc_opt.formats.labels import missing_cells, notes_on_labels, shared_labels
+from lloc_opt.formats.layout import Layout
 from lloc_opt.formats.lists import separator_in, tiers_in
+from lloc_opt.formats.table import Column, Listed, Rows, Table
+from lloc_opt.formats.text import located
+from lloc_opt.formats.trials import without_repeated_headers
+from lloc_opt.formats.unused import is_bookkeeping, is_count
 from lloc_opt.problem.arrays import Floats, Ints
 from lloc_opt.problem.rankings import as_ranks
 from lloc_opt.runtime.errors import InputError
 
-_NAMED = re.compile(r"([^:]*):[\s,;]+(.*)|([0-9]+):(.*)")
+_NAMED = re.compile(r"(?:([^:]*):[\s,;]+|([0-9]+):)?(.*)", re.DOTALL)
 _PREFLIB = re.compile(r"#\s*(NUMBER\sVOTERS|DATA\sTYPE:\s*(soc|soi|toc|toi)\b)")
 _PREFLIB_NAME = re.compile(r"#\s*ALTERNATIVE\sNAME\s([0-9]+):\s*(.+)")
-_TABLE_ADVICE = "name the columns that hold the items, best first, with --columns"
+_ADVICE = "name or number the columns that hold the items, best first, with --columns"
 
 
-def looks_like_rankings(lines: list[str]) -> bool:
-    """Whether these first lines of data are as `name: best ... worst` or `best > ... > worst`."""
-    num_ranked = sum(bool(re.match(r"[^:{]*:\s|.* > ", line)) for line in lines)
-    return 2 * num_ranked > len(lines)
-
-
-def read_ranking_lines(grid: Grid, is_declared: bool, exact_labels: bool, known_as: Collection[str]) -> Graph:
+def read_ranking_lines(grid: Grid, is_declared: bool, exact: bool, known_as: Collection[str]) -> Graph:
     """In a PrefLib file the items get their names, unless they are `known_as` their numbers."""
-    numbered = [
-        (number, _unwrapped(line)) for number, line in enumerate(map(cleaned, grid.lines()), 1) if line
-    ]
-    comments = [line for _, line in numbered if line.startswith("#")]
-    lines = {number: line for number, line in numbered if not line.startswith(("#", "```"))}
+    lines = {number: _unwrapped(line) for number, line in enumerate(map(cleaned, grid.lines()), 1) if line}
+    comments = [line for line in lines.values() if line.startswith("#")]
+    lines = {number: line for number, line in lines.items() if not line.startswith(("#", "```"))}
     is_preflib = any(map(_PREFLIB.match, comments))
-    voters, texts = [], []
-    for line in lines.values():
-        match = _NAMED.match(line)
-        voters.append(cleaned(match[1] or match[3] or "") if match else "")
-        texts.append(match[2] or match[4] or "" if match else line)
+    parts = [match.groups("") for match in map(_NAMED.match, lines.values()) if match]
+    voters, texts = [cleaned(name or number) for name, number, _ in parts], [text for *_, text in parts]
     separator = "," if is_preflib else separator_in("\n".join(texts))
     tiers = {text: tiers_in(text, separator) for text in set(texts)}
-    try:
+    with located(grid.name, grid.unit, list(lines)):
         labels, items, ranks = as_ranks(map(tiers.__getitem__, texts))
-        if not is_preflib:
-            _require_only_rankings(labels, items, ranks, voters)
+        if not any(voters):
+            _require_only_rankings(items, ranks)
         names = {match[1]: match[2] for match in map(_PREFLIB_NAME.match, comments) if match}
         if set(known_as) != set(labels) and len({names.get(label, label) for label in labels}) == len(labels):
             labels = [names.get(label, label) for label in labels]
-        votes = _votes(voters, is_preflib)
-        return kemeny_graph(
-            labels, items, ranks, votes, exact_labels or is_preflib, is_declared or is_preflib
-        )
-    except InputError as error:
-        where = grid.name if error.row is None else f"{grid.name}, {grid.unit} {list(lines)[error.row]}"
-        raise InputError(f"{where}: {error.cause}") from None
-
-
-def kemeny_graph(
-    labels: Sequence[Hashable],
-    items: Ints,
-    ranks: Floats,
-    votes: Ints | None,
-    exact: bool,
-    may_be_partial: bool = True,
-) -> Graph:
-    lengths = np.count_nonzero(~np.isnan(ranks), axis=1)
-    if not len(labels):
-        raise InputError("there are no rankings")
-    notes = notes_on_labels(labels, items, exact)
-    graph = graph_of_ranks(labels, items, ranks, votes)
-    for row in np.flatnonzero(lengths < len(labels))[:1].tolist():
-        if not may_be_partial:
-            left_out = listing((labels[item] for item in np.setdiff1d(range(len(labels)), items[row])), 3)
+        graph = _graph(labels, items, ranks, _votes(voters, is_preflib), exact or is_preflib)
+        is_partial = np.count_nonzero(~np.isnan(ranks), axis=1) < len(labels)
+        for row in np.flatnonzero(is_partial & (not is_declared and not is_preflib))[:1].tolist():
+            lacking = listing((labels[item] for item in np.setdiff1d(range(len(labels)), items[row])), 3)
             raise InputError(
-                f"it lacks {left_out}; if these are partial rankings, give --layout rankings", row
+                f"it lacks {lacking}; if these are partial rankings, give --layout rankings", row
             )
+        return graph
+
+
+def read_rank_table(table: Table, given: Layout, holds_ranks: bool) -> Graph:
+    """The columns hold the items, best first, or each column is an item and holds its ranks."""
+    if given.question or given.weight or given.against or given.out_of:
+        raise InputError("rankings take no answer or weight; --count says how many voters gave each")
+    layout = replace(given, columns=given.columns or _item_columns(table, given, holds_ranks))
+    if layout.is_numbered and not table.has_header:
+        completed(layout, table)  # Refuses a header.
+    unused = [table.header[place] for place in table.places_beside(layout.named)]
+    for name in filter(is_count, unused):
+        if not (layout.count or layout.declined):
+            raise table.error(f"column {name!r} may count voters; use --count {name}, or give --count none")
+    names = list(layout.columns)
+    rows = without_repeated_headers(table.rows(layout.named, layout.where), names)
+    rows = rows.select(~np.all([rows[name].test(looks_missing) for name in names], axis=0))
+    with rows.located():
+        if holds_ranks:
+            labels, ranks = list(map(table.spelt, names)), ranks_in(rows, names, layout, not given.columns)
+            items = np.broadcast_to(np.arange(len(names)), ranks.shape)
+        else:
+            labels, items, ranks = as_ranks(_tiers(rows, layout))
+            if not given.columns:
+                _require_only_rankings(items, ranks)
+        votes = counts_in(rows[layout.count], table.separator) if layout.count else None
+        graph = _graph(labels, items, ranks, votes, layout.exact_labels or holds_ranks)
+    notes = [f"Not read as items: the columns {listing(unused)}."] * bool(unused and not given.columns)
+    return replace(graph, notes=(*notes, *graph.notes))
+
+
+def _graph(labels: list[Any], items: Ints, ranks: Floats, votes: Ints | None, exact: bool) -> Graph:
+    if not len(items) or not labels:
+        raise InputError("there are no rankings")
+    known = set(labels)
+    for label in [] if exact else labels:
+        parts = list(map(cleaned, re.split("[,=]", str(label))))
+        if label == "<" or (parts[1:] and known.issuperset(parts)):
+            raise InputError(f"{label!r} may be a tie or a sign; write a > b = c, or give --exact-labels")
+    notes = notes_on_labels(labels, items, exact)
+    if (np.count_nonzero(~np.isnan(ranks), axis=1) < len(labels)).any():
         notes.append("Some rankings leave items out. They say nothing about those items.")
     if (np.diff(np.sort(ranks)) == 0).any():
         notes.append("Some rankings have ties. A tie says nothing about the order of its items.")
-    return replace(graph, notes=tuple(notes))
+    return replace(graph_of_ranks(labels, items, ranks, votes), notes=tuple(notes))
+
+
+def _item_columns(table: Table, layout: Layout, holds_ranks: bool) -> list[str]:
+    """All but those that describe or count the voters."""
+    names = []
+    for place in table.places_beside(layout.named):
+        cells = [row[place] for row in table.first_rows if not looks_missing(row[place])]
+        is_words = holds_ranks and cells and not any(is_numbers([cell]) for cell in cells)
+        if not (is_words or is_bookkeeping(table.header[place]) or is_count(table.header[place])):
+            names.append(table.header[place])
+    if not names:
+        raise table.error("no column looks like part of a ranking; name those that are with --columns")
+    return names
+
+
+def _tiers(rows: Rows, layout: Layout) -> list[list[list[Any]]]:
+    columns = [rows[name] for name in layout.columns]
+    if len(columns) == 1:
+        return Column(list(map(tiers_in, columns[0].values)), columns[0].codes).to_list()
+    values, codes = shared_labels(columns, layout.exact_labels)
+    is_empty = missing_cells(values, codes, is_padded=True) | Column(values, codes).test(layout.skips)
+    tiers = [list(chain(*tiers_in(value))) if isinstance(value, Listed) else [value] for value in values]
+    return [[tiers[code] for code in row if code >= 0] for row in np.where(is_empty, -1, codes).tolist()]
 
 
 def _unwrapped(line: str) -> str:
@@ -91,42 +130,29 @@ def _unwrapped(line: str) -> str:
     return line[1:-1] if line[0] == line[-1] == '"' and line.count('"') == 2 else line
 
 
-def _require_only_rankings(labels: list[Any], items: Ints, ranks: Floats, voters: list[str]) -> None:
-    """A header, a title or a column of voters would bring items that only it ranks."""
-    uses = np.bincount(items[~np.isnan(ranks)], minlength=len(labels))
-    known = set(labels)
-    for label in labels:
-        if "," in label and known.issuperset(map(cleaned, label.split(","))):
-            raise InputError(f"{label!r} may be a tie; put = between tied items")
-    if len(items) < 2 or voters[0] or not len(labels):
+def _require_only_rankings(items: Ints, ranks: Floats) -> None:
+    """A header, or a column of voters or counts, would bring items that occur nowhere else."""
+    uses, lengths = np.bincount(items[~np.isnan(ranks)]), np.count_nonzero(~np.isnan(ranks), axis=1)
+    if len(items) < 2 or not lengths.all():
         return
-    if (uses[items[0]] == 1).all() and uses.max() > 1 - looks_numeric(labels[-1]):
-        raise InputError(
-            "no other row ranks these items, so it may be a title or a header; give --layout ranks if each "
-            f"column is an item and holds its ranks, or else {_TABLE_ADVICE}",
-            0,
-        )
-    firsts, starts = np.unique(items[:, 0], return_counts=True)
-    are_counts = is_numbers([labels[item] for item in firsts]) and not is_numbers(labels)
-    if (uses[firsts] == starts).all() and uses.max() > 1 and (starts.max() == 1 or are_counts):
-        raise InputError(f"the first cell of each row may be a voter or a count; {_TABLE_ADVICE}")
+    if (uses[items[0]] == 1).all() and (lengths[0] > 2 or (uses[items[1:]] > 1).all()):
+        cause = "no other row ranks these items, so it may be a title or a header"
+        advice = f"give --layout ranks if each column is an item and holds its ranks, or else {_ADVICE}"
+        raise InputError(f"{cause}; {advice}", 0)
+    for side, cells in (("first", items[:, 0]), ("last", items[np.arange(len(items)), lengths - 1])):
+        values, counts = np.unique(cells, return_counts=True)
+        if lengths.max() > 2 and len(values) > 1 and (uses[values] == counts).all() and uses.max() > 1:
+            raise InputError(f"the {side} cell of each row may be a voter or a count; {_ADVICE}")
 
 
 def _votes(voters: list[str], is_preflib: bool) -> Ints | None:
     """PrefLib starts a line with its number of voters, where others number the voters one by one."""
-    is_number = [voter.isdecimal() and len(voter) < 15 for voter in voters]
-    if not all(is_number):
-        if is_preflib:
-            raise InputError(
-                "a PrefLib line starts with its number of voters and a colon", is_number.index(False)
-            )
-        return None
-    numbers = list(map(int, voters))
-    if is_preflib:
-        return np.array(numbers, np.int64)
-    if all(later == earlier + 1 for earlier, later in pairwise(numbers)):
-        return None
-    raise InputError(
-        "the numbers before the colons may be names or counts; for counts add the line '# NUMBER VOTERS', "
-        "and for names start them with a letter"
-    )
+    numbers = np.array([int(voter) if voter.isdecimal() and len(voter) < 15 else -1 for voter in voters])
+    for row in np.flatnonzero((numbers < 0) & is_preflib)[:1].tolist():
+        raise InputError("a PrefLib line starts with its number of voters and a colon", row)
+    if not (is_preflib or (numbers < 0).any() or (np.diff(numbers) == 1).all()):
+        raise InputError(
+            "the numbers before the colons may be names or counts; for counts add the line "
+            "'# NUMBER VOTERS', and for names start them with a letter"
+        )
+    return numbers if is_preflib else None

@@ -7,13 +7,13 @@ from typing import Any
 
 import numpy as np
 
+from lloc_opt.formats.amounts import weights_in
 from lloc_opt.formats.comparisons import comparisons_in
 from lloc_opt.formats.headers import completed, is_header
 from lloc_opt.formats.labels import by_appearance
 from lloc_opt.formats.layout import Layout
 from lloc_opt.formats.sources import is_path, read_table
 from lloc_opt.formats.table import Column, Table
-from lloc_opt.formats.weights import weights_in
 from lloc_opt.problem.arrays import Ints
 from lloc_opt.problem.instance import Instance
 from lloc_opt.problem.orders import natural_order
@@ -82,6 +82,7 @@ def read_answers(
     - `answer`, `first_closer`, `second_closer`: a column of codes, and what they mean.
     - `winner`, `odd`, `central`: the column that names the closer item, the odd one out, the most central.
     - `chosen`, `ranked`: the columns that name the items most like the reference, in no order or best first.
+    - `ranks`: a column for each choice, with its rank from 1.
     - `index_from`: 0 or 1, if those columns number the items. `no_answer`: the answers to skip.
     - `count`: how often the answer was given; `against`: the opposite one; `out_of`: either.
     - `weight`: how much the answer matters.
@@ -99,7 +100,7 @@ def read_answers(
         if found.counts is not None:
             instance = instance.repeated(found.counts)
     is_assumed = is_path(source) and not (table.has_header or given.columns)
-    expands = layout.question in ("odd", "central", "chosen", "ranked")
+    expands = layout.question not in (None, "answer", "winner")
     instance = replace(
         instance,
         notes=(*[_MLDS_NOTE] * layout.presumes_order, *[_ASSUMED_NOTE] * is_assumed, *found.notes),

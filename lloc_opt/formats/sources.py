@@ -5,40 +5,39 @@ from collections import Counter
 from collections.abc import Callable
 from typing import Any
 
-from lloc_opt.formats.cells import is_numbers, listing, looks_numeric
-from lloc_opt.formats.containers import grids_of
+from lloc_opt.formats.cells import is_numbers, listing, looks_missing, looks_numeric, name_key
 from lloc_opt.formats.file_table import FileTable
 from lloc_opt.formats.frame_table import FrameTable
-from lloc_opt.formats.grids import Grid, Row
+from lloc_opt.formats.grids import Grid, Row, text_grids
 from lloc_opt.formats.table import Table
-from lloc_opt.formats.text import name_of, read_bytes
+from lloc_opt.formats.text import is_binary, name_of, read_bytes
 from lloc_opt.runtime.errors import InputError
 
 
 def read_table(
     source: Any,
-    is_header: Callable[[Row], bool] | None = None,
+    is_header: Callable[[Row], bool],
     sheet: str | None = None,
     encoding: str | None = None,
     least_columns: int = 2,
 ) -> Table:
-    """The table under the first row that passes `is_header`, or else with its columns numbered from 1.
-
-    By default, the table's first row is its header unless it holds a number.
-    """
+    """The table under the first row that passes `is_header`, or else with its columns numbered from 1."""
     if not is_path(source):
         return FrameTable(source)
-    table = table_in(read_grids(source, sheet, encoding), is_header or (lambda _: False), least_columns)
-    has_words = table.first_rows and not any(map(looks_numeric, table.first_rows[0]))
-    return under_header(table.grid, table.start) if is_header is None and has_words else table
+    return table_in(grids_of(read_bytes(source), name_of(source), sheet, encoding), is_header, least_columns)
 
 
 def is_path(source: Any) -> bool:
     return isinstance(source, str | os.PathLike)
 
 
-def read_grids(path: Any, sheet: str | None, encoding: str | None) -> list[Grid]:
-    return grids_of(read_bytes(path), name_of(path), sheet, encoding)
+def grids_of(data: bytes, name: str, sheet: str | None = None, encoding: str | None = None) -> list[Grid]:
+    may_be_json = data[:1000].lstrip(b"\xef\xbb\xbf \t\r\n").startswith((b"[", b"{"))
+    if sheet is None and not (is_binary(data) or may_be_json):
+        return text_grids(data, name, encoding)
+    from lloc_opt.formats.containers import grids_in  # Its libraries take a while to load.
+
+    return grids_in(data, name, sheet, encoding)
 
 
 def table_in(grids: list[Grid], is_header: Callable[[Row], bool], least_columns: int) -> FileTable:
@@ -60,9 +59,22 @@ def _commented_header(grid: Grid, is_header: Callable[[Row], bool]) -> list[int]
     """numpy writes the header as a comment. A sentence that mentions the columns has more words."""
     widest = max(map(len, grid.data_head.values()), default=0)
     comments = ((place, row) for place, row in enumerate(grid.head) if place not in grid.data_head)
-    return [k for k, row in comments if is_header(row) and (grid.separator != " " or len(row) <= widest + 1)][
-        :1
-    ]
+    found = [k for k, row in comments if is_header(row) and (grid.separator != " " or len(row) <= widest + 1)]
+    return found[:1]
+
+
+def with_any_header(table: FileTable) -> FileTable:
+    """The same table under a header that we do not know: words above numbers, or R's names."""
+    grid, (first, *body) = table.grid, table.first_rows
+    above = max((place for place in grid.data_head if place < table.start), default=None)
+    is_quoted = next(iter(grid.lines())).startswith('"')
+    if above is not None and is_quoted and _has_row_names(grid.head[above], table.first_rows):
+        return under_header(grid, above)
+    columns = zip(first, zip(*body, strict=False), strict=False)
+    is_above_numbers = any(is_numbers(cells) and not looks_missing(name) for name, cells in columns)
+    is_new = not any(map(looks_numeric, first)) and not any(first[0] in filter(None, row) for row in body)
+    is_header = (is_new and is_above_numbers) or name_key(first[-1]) == "weight"
+    return under_header(grid, table.start) if is_header else table
 
 
 def under_header(grid: Grid, place: int) -> FileTable:

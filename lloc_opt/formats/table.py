@@ -1,8 +1,8 @@
 """Named columns, wherever they come from, and some rows of them."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -10,9 +10,14 @@ import numpy as np
 
 from lloc_opt.formats.cells import as_text, cleaned, code_key, listing, name_key
 from lloc_opt.formats.grids import Row
+from lloc_opt.formats.text import located
 from lloc_opt.problem.arrays import Bools, Ints
 from lloc_opt.problem.limits import MAX_ROWS
 from lloc_opt.runtime.errors import InputError
+
+
+class Listed(tuple[Any, ...]):
+    """A list in a cell of a DataFrame. A plain tuple may be a label."""
 
 
 @dataclass(frozen=True)
@@ -78,13 +83,18 @@ class Table(ABC):
             wanted &= np.any(for_values, axis=0)
         return rows.select(wanted)
 
-    def place_of(self, column: str | int) -> int:
+    def place_of(self, column: str) -> int:
         places = places_named(self.header, str(column))
         if len(places) > 1:
             raise self.error(f"{len(places)} columns are named {column!r}")
         if not places:
             raise self.error(f"there is no column {column!r}, only {listing(self.header, 40)}")
         return places[0]
+
+    def places_beside(self, names: Iterable[str]) -> list[int]:
+        """The other columns that have a name."""
+        taken = set(map(self.place_of, names))
+        return [place for place, name in enumerate(self.header) if name and place not in taken]
 
     def spelt(self, column: str) -> str:
         """The column's name as the header has it."""
@@ -116,16 +126,8 @@ class Rows:
         columns = {name: column.select(rows) for name, column in self.columns.items()}
         return type(self)(self.table, columns, self.lines[rows], self.indices[rows])
 
-    def error(self, cause: str, row: Any = None) -> InputError:
-        return self.table.error(cause, None if row is None else self.lines[row])
-
-    @contextmanager
-    def located(self) -> Iterator[None]:
-        """Gives a refusal the name of the file, and the line of its row."""
-        try:
-            yield
-        except InputError as error:
-            raise self.error(error.cause, error.row) from None
+    def located(self) -> AbstractContextManager[None]:
+        return located(self.table.name, self.table.unit, self.lines)
 
     def __getitem__(self, name: str) -> Column:
         return self.columns[name]

@@ -1,24 +1,24 @@
 """The rows of a table that are trials, and the items that each of them shows."""
 
-from dataclasses import dataclass
-from typing import Any
+import re
+from itertools import chain
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from lloc_opt.formats.cells import cleaned, looks_missing
-from lloc_opt.formats.frame_table import Listed
+from lloc_opt.formats.cells import cleaned, looks_numeric
 from lloc_opt.formats.labels import missing_cells, shared_labels
 from lloc_opt.formats.layout import Layout
-from lloc_opt.formats.lists import is_bracketed, separator_in, spread
-from lloc_opt.formats.table import Column, Rows, Table
+from lloc_opt.formats.lists import separator_in, spread, tiers_in
+from lloc_opt.formats.table import Column, Listed, Rows, Table
 from lloc_opt.problem.arrays import Ints
 from lloc_opt.runtime.errors import InputError
 
+_LIST = re.compile(r"\[.+\]|(c\(|\(').*\)")
 _WHERE_ADVICE = "if this row is no trial, choose those that are with --where"
 
 
-@dataclass(frozen=True)
-class Trials:
+class Trials(NamedTuple):
     """`items[i, k]`, from column `sources[k]`, indexes `labels`. It is -1 where trial i shows fewer."""
 
     rows: Rows
@@ -30,26 +30,18 @@ class Trials:
 
 def trials_in(table: Table, layout: Layout) -> Trials:
     names = list(layout.columns)
-    if layout.question == "ranked" and len(names) == 1:
-        names += layout.answers
     has_lists = not layout.is_graph and (len(names) < 3 or layout.has_many_choices)
-    rows = without_repeated_headers(
-        table.rows(layout.named, layout.where, len(names) * (not has_lists)), names
-    )
+    rows = table.rows(layout.named, layout.where, 0 if has_lists else len(names))
+    rows = without_repeated_headers(rows, names)
     with rows.located():
-        columns, sources = [], []
-        for place, name in enumerate(names):
-            is_list = has_lists and (len(names) == 1 or place > 0)
-            is_list = is_list and (len(names) < 3 or _holds_lists(rows[name], rows[names[0]]))
-            parts = [part for part, _ in spread(rows[name])] if is_list else [rows[name]]
-            columns += parts
-            sources += [name] * len(parts)
+        parts = [_items_in(rows, layout, name) if has_lists else [rows[name]] for name in names]
+        sources = [name for name, part in zip(names, parts, strict=True) for _ in part]
         if len(rows):
-            _require_width(layout, len(columns), len(names))
-        labels, items = shared_labels(columns, layout.exact_labels)
-        missing = missing_cells(labels, items)
+            _require_width(layout, len(sources), len(names))
+        labels, items = shared_labels(list(chain(*parts)), layout.exact_labels)
+        missing = missing_cells(labels, items, layout.has_many_choices)
         # jsPsych gives instructions a stimulus too, but no list of choices.
-        is_trial = np.asarray(~missing[:, int(len(columns) > len(names) > 1) :].all(axis=1))
+        is_trial = np.asarray(~missing[:, int(len(sources) > len(names)) :].all(axis=1))
         needed = missing[:, : 1 if layout.has_many_choices else None]
         for row, place in np.argwhere(needed & is_trial[:, None])[:1].tolist():
             advice = f"; {_WHERE_ADVICE}" * (table.has_header and len(table.header) > len(set(layout.named)))
@@ -61,6 +53,9 @@ def trials_in(table: Table, layout: Layout) -> Trials:
 
 def without_repeated_headers(rows: Rows, names: list[str]) -> Rows:
     """Files joined end to end repeat their header. Names that serve as labels elsewhere are labels."""
+    for row in range(min(2, len(rows))):  # Qualtrics has two more rows of names.
+        if str(rows[names[0]][row]).startswith('{"ImportId"'):
+            return without_repeated_headers(rows.select(np.arange(row + 1, len(rows))), names)
     spelt = {name: rows.table.spelt(name) for name in names}
     header = set(spelt.values())
     if all(map(str.isdecimal, header)) or any(header.isdisjoint(rows[name].values) for name in names):
@@ -71,40 +66,52 @@ def without_repeated_headers(rows: Rows, names: list[str]) -> Rows:
         return rows
     for row in np.flatnonzero(repeated).tolist():
         if any(rows[name][row] != spelt[name] for name in names):
-            raise rows.error("the header comes again, with its columns in another order", row)
+            raise rows.table.error("the header comes again, in another order", rows.lines[row])
     return rows.select(~repeated)
 
 
-def _holds_lists(column: Column, references: Column) -> bool:
-    """Labels may hold commas, so those make a list only where its parts are references."""
-    known = {value for value in references.values if not looks_missing(value)}
-    for value in column.values:
-        if isinstance(value, str) and value not in known and not looks_missing(value):
-            mark = separator_in(value)
-            if (
-                is_bracketed(value)
-                or mark not in ", "
-                or (mark == "," and known.issuperset(map(cleaned, value.split(mark))))
-            ):
-                return True
-    return any(isinstance(value, Listed) for value in column.values)
+def _items_in(rows: Rows, layout: Layout, name: str) -> list[Column]:
+    """A column of items, or one for each place in a column of lists."""
+    names = layout.columns
+    if layout.question == "ranks" and name in layout.answers:  # The column's name is the item.
+        return [Column([rows.table.spelt(name)], np.zeros(len(rows), np.int64))]
+    is_reference = name == names[0] and len(names) > 1
+    if is_reference or (len(names) > 2 and not _holds_lists(rows[name], rows[names[0]], layout.exact_labels)):
+        return [rows[name]]
+    return [part for part, _ in spread(rows[name])]
+
+
+def _holds_lists(column: Column, references: Column, exact: bool) -> bool:
+    """Labels may hold commas and spaces, so those make a list only where its parts are references."""
+    known = set(references.values)
+    texts = [value for value in column.values if isinstance(value, str) and value not in known]
+    if any(isinstance(value, Listed) for value in column.values) or any(map(_LIST.fullmatch, texts)):
+        return True
+    texts = [text for text in texts if not (exact or looks_numeric(text)) and tiers_in(text)[1:]]
+    if any(separator_in(text) not in ", " or known.issuperset(chain(*tiers_in(text))) for text in texts):
+        return True
+    for text in texts:
+        if "," in text:
+            advice = "write a list as a;b or [a, b], or give --exact-labels if it is one item"
+            raise InputError(f"{text!r} may be a list of items; {advice}", column.first_row_with(text))
+    return False
 
 
 def _require_width(layout: Layout, width: int, num_columns: int) -> None:
-    found = f"these --columns give {width}"
     if layout.is_graph:
-        if width != 2:
-            raise InputError(f"an arc has a tail and a head, but {found}")
+        fits, needed = width == 2, "an arc has a tail and a head"
+    elif layout.question == "ranks":
+        fits, needed = width == len(layout.answers) + 1 > 2, "--ranks needs a column for each choice"
     elif layout.has_many_choices:
-        if width < 3:
-            raise InputError(f"--{layout.question} needs a reference and at least two items, but {found}")
+        fits, needed = width > 2, f"--{layout.question} needs a reference and at least two items"
     elif layout.question in ("winner", "odd", "central"):
-        if width != 3:
-            raise InputError(f"--{layout.question} is for three items, but {found}; for more, use --chosen")
-    elif width != 3 and not width == num_columns == 4:
-        raise InputError(
-            f"a comparison has 3 items, or 4 columns, but {found}; for more, use --chosen or --ranked"
-        )
+        fits, needed = width == 3, f"--{layout.question} is for three items"
+    else:
+        fits, needed = width == 3 or width == num_columns == 4, "a comparison has 3 items, or 4 columns"
+    if not fits:
+        advice = "; for a reference with more choices, use --chosen or --ranked"
+        is_more = width > 3 and not (layout.is_graph or layout.has_many_choices)
+        raise InputError(f"{needed}, but these --columns give {width}{advice * is_more}")
 
 
 def _require_none_passed_over(table: Table, names: list[str], labels: list[Any]) -> None:

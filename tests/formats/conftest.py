@@ -3,8 +3,8 @@ import pytest
 
 @pytest.fixture
 def saved(tmp_path):
-    def save(contents):
-        path = tmp_path / "answers.csv"
+    def save(contents, suffix=".csv"):
+        path = tmp_path / f"answers{suffix}"
         path.write_bytes(contents if isinstance(contents, bytes) else contents.encode())
         return path
 

@@ -94,11 +94,8 @@ def test_the_python_mlds_wrapper_needs_no_options():
     [command for command in COMMANDS if "--columns" in command],
     ids=lambda command: command.split()[0],
 )
-def test_the_items_alone_are_refused_or_read_with_a_note(command):
+def test_the_items_alone_are_refused(command):
     name, *options = shlex.split(command)
     path = SHARED_DATA / "as-saved" / name
-    if name.endswith(".mat"):
-        assert "2 of the 5 columns went unused" in read(path, columns=options[1]).notes[0]
-    else:
-        with pytest.raises(InputError, match="looks like the answer"):
-            read(path, columns=options[1])
+    with pytest.raises(InputError, match="looks like the answer"):
+        read(path, columns=options[1])

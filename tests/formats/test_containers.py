@@ -59,49 +59,72 @@ CONTAINERS = {
 }
 
 
-@pytest.mark.parametrize("contents", CONTAINERS.values(), ids=CONTAINERS)
-def test_it_is_read_as_the_csv(saved, contents):
-    assert read(saved(contents)).label_rows() == [("1", "2", "3"), ("2", "3", "10")]
+SUFFIXES = {
+    "gzip": ".csv.gz",
+    "zip": ".zip",
+    "zipped workbook": ".ZIP",
+    "lines": ".jsonl",
+    "gzipped lines": ".jsonl.gz",
+    "MATLAB matrix": ".mat",
+    "MATLAB cells": ".mat",
+    "many comments": ".csv",
+}
+
+
+@pytest.mark.parametrize("kind", CONTAINERS)
+def test_it_is_read_as_the_csv(saved, kind):
+    path = saved(CONTAINERS[kind], SUFFIXES.get(kind, ".json"))
+    assert read(path).label_rows() == [("1", "2", "3"), ("2", "3", "10")]
+
+
+@pytest.mark.parametrize("suffix", ["", ".mat", ".json", ".gz", ".zip", ".xlsx"])
+def test_text_is_text_under_any_name(saved, suffix):
+    assert read(saved(CSV, suffix)).label_rows() == [("1", "2", "3"), ("2", "3", "10")]
 
 
 @pytest.mark.parametrize(
-    "contents",
-    [zipped(a="1,2,3", b="4,5,6\n4,6,5"), mat(a=np.eye(3), b=[[4, 5, 6], [4, 6, 5]])],
+    ("contents", "suffix"),
+    [(zipped(a="1,2,3", b="4,5,6\n4,6,5"), ".zip"), (mat(a=np.eye(3), b=[[4, 5, 6], [4, 6, 5]]), ".mat")],
     ids=["zip", "mat"],
 )
-def test_one_of_several_is_chosen_with_sheet(saved, contents):
+def test_one_of_several_is_chosen_with_sheet(saved, contents, suffix):
     with pytest.raises(InputError, match="choose one with --sheet"):
-        read(saved(contents))
-    assert read(saved(contents), sheet="b").labels == ("4", "5", "6")
+        read(saved(contents, suffix))
+    assert read(saved(contents, suffix), sheet="b").labels == ("4", "5", "6")
 
 
 def test_graphs_and_placements_come_in_them_too(saved):
     assert read_graph(saved(workbook(["from", "to"], ["a", "b"]))).labels == ("a", "b")
     indented = workbook([], [None, None, "a", "b"], [None, "a", 0, 2], [None, "b", 1, 0])
     assert read_graph(saved(indented)).labels == ("a", "b")
-    assert read_graph(saved(gzip.compress(b"x: a b\ny: a b\n"))).weight_of(1) == 2
-    assert read_placements(saved(zipped(a='{"a": 1}'))) == {"": {"a": "1"}}
-    assert read_placements(saved('[{"item": "a", "position": 1}]')) == {"": {"a": "1"}}
+    assert read_graph(saved(gzip.compress(b"x: a b\ny: a b\n"), ".gz")).weight_of(1) == 2
+    assert read_placements(saved(zipped(a='{"a": 1}'), ".zip")) == {"": {"a": "1"}}
+    assert read_placements(saved('[{"item": "a", "position": 1}]', ".json")) == {"": {"a": "1"}}
 
 
 @pytest.mark.parametrize(
-    ("contents", "message"),
+    ("contents", "suffix", "message"),
     [
-        (gzip.compress(b"RDX3\nX\n\0\0\0\3\xff"), "this is R data"),
-        (b"MATLAB 7.3 MAT-file\xff", "save -v7"),
-        (mat(data={"answers": np.eye(3)}), "it holds no matrix"),
-        (CONTAINERS["gzip"][:-12], "ended before"),
-        (CONTAINERS["lines"][:-9], "not valid JSON: Unterminated"),
+        (gzip.compress(b"RDX3\nX\n\0\0\0\3\xff"), ".RData", "this is R data"),
+        (b"MATLAB 7.3 MAT-file".ljust(124) + b"\0\2IM", ".mat", "save -v7"),
+        (mat(data={"answers": np.eye(3)}), ".mat", "it holds no matrix"),
+        (CONTAINERS["gzip"][:-12], ".gz", "ended before"),
+        (CONTAINERS["lines"][:-9], ".json", "not valid JSON: Unterminated"),
+        (CONTAINERS["gzip"], ".csv", "name it .gz"),
+        (CONTAINERS["zip"], ".csv", "name it .zip"),
+        (CONTAINERS["MATLAB matrix"], ".dat", "name it .gz or .mat"),
+        (CONTAINERS["lines"], ".txt", "a file named .json"),
         (
             workbook(["center", "left", "right", "answer"], [1, 2, 3, "#DIV/0!"]),
+            ".csv",
             "row 2: the answer '#DIV/0!'",
         ),
     ],
     ids=lambda value: value if " " in str(value) and len(value) < 40 and isinstance(value, str) else "",
 )
-def test_a_refusal_names_the_true_cause(saved, contents, message):
+def test_a_refusal_names_the_true_cause(saved, contents, suffix, message):
     with pytest.raises(InputError, match=re.escape(message)):
-        read(saved(contents))
+        read(saved(contents, suffix))
 
 
 def test_the_limit_is_on_the_unpacked_data(saved, monkeypatch):
@@ -109,7 +132,14 @@ def test_the_limit_is_on_the_unpacked_data(saved, monkeypatch):
     large = CSV.encode() * 100
     for contents in (gzip.compress(large), gzip.compress(large) + gzip.compress(b"\n"), zipped(a=large)):
         with pytest.raises(InputError, match="unpacked data is larger than the limit"):
-            read(saved(contents))
+            read(saved(contents, ".zip" if contents.startswith(b"PK") else ".gz"))
+
+
+def test_too_many_lines_are_refused_before_the_file_is_loaded(saved, monkeypatch):
+    monkeypatch.setattr(text, "MAX_ROWS", 2)
+    assert len(read(saved(CSV))) == 2
+    with pytest.raises(InputError, match="more rows than the limit of 2"):
+        text.read_bytes(saved(CSV + "3,2,1\n"))
 
 
 def test_too_many_items_are_refused_before_the_rest_is_read(saved, monkeypatch):

@@ -65,6 +65,12 @@ def graph_in(saved):
         (RANKS, {"layout": "ranks"}, 1, 18),
         ("judge,ash,birch,n / 7,1,2,5 / 8,2,1,2 / 9,,1,4", {"layout": "ranks", "count": "n"}, 2, 7),
         (BALLOTS, {**RANKINGS, "columns": "first,second,third"}, 1, 7),
+        ("a c / b c / d e", RANKINGS, 0, 3),
+        ("x: a -> b >= c", {}, 0, 2),
+        ('"a" "b" / "1" 1 2 / "2" 2 1', {"layout": "ranks"}, 1, 2),
+        ("group,a,b,c / 1,1,2,0 / 2,0,2,1", {"layout": "ranks", "no_answer": 0}, 0, 2),
+        ("x,y,z / a,skip,b / b,a,NA", {**RANKINGS, "columns": "x,y,z", "no_answer": "skip"}, 1, 2),
+        ("source,target,weight,n / a,b,2,4 / b,a,1,9", {}, 1, 3),
         ("order,n / a>b>c,5 / b>a>c,2", {**RANKINGS, "columns": "order", "count": "n"}, 2, 21),
     ],
     ids=lambda value: value[-30:] if isinstance(value, str) else "",
@@ -113,6 +119,13 @@ def test_a_stored_certificate_may_know_preflib_items_by_number(graph_in):
         ("1. a > b > c / 2. b > a > c", RANKINGS, "may be a voter"),
         (",,a,b / ,a,0,2 / ,b,1,0", {}, "is not a known one"),
         ("winner,loser,wins / a,b,3", {}, "--count wins"),
+        ("home,away / a,b / c,d", {}, "may be a header"),
+        ("source,target,type / a,b,Undirected", {}, "undirected"),
+        ("winner,loser,draw / a,b,False / b,c,True", {}, "column 'draw'"),
+        ("a,b,c / 1,2,0", {"layout": "ranks"}, "line 2: the rank '0'"),
+        ("a,b,c,5 / b,a,c,2", RANKINGS, "the last cell of each row may be"),
+        ("north,a,b,c / north,b,a,c / south,a,c,b", RANKINGS, "the first cell of each row may be"),
+        (",a,b,Total / a,0,2,2 / b,1,0,1 / Total,1,2,3", {}, "looks like a margin"),
         ("p sp 3 0", {}, "there are no arcs"),
         ("p sp 3 3 / a 1 2 5", {}, "it announces 3 arcs, but has 1"),
         ("p edge 2 1 / e 1 2", {}, "line 2: this edge has no direction"),
@@ -142,6 +155,13 @@ def test_ties_and_gaps_give_the_same_votes_as_tiers_and_as_ranks(ballots):
 
 def test_a_frame_of_results_is_read_by_its_header():
     assert graph_from(pd.DataFrame({"loser": ["b"], "winner": ["a"]})).labels == ("a", "b")
+    assert graph_from(pd.DataFrame({"target": ["b"], "source": ["a"]}), "edges").labels == ("a", "b")
+
+
+def test_a_frame_of_rankings_may_have_voters_gaps_and_ties():
+    frame = pd.DataFrame({"voter": ["p", "q"], "first": ["a", {"b", "c"}], "second": [None, "a"]})
+    graph = graph_from(frame, "rankings")
+    assert (graph.labels, graph.rows.tolist()) == (("a", "b", "c"), [[1, 0], [2, 0]])
 
 
 @needs_public_data

@@ -50,6 +50,9 @@ def test_the_optimum(typed, text, options, violated, total):
 
 
 CHOSEN, RANKED = "rba rbd rca rcd", "rba rbc rbd rca rcd rda"
+XYZ = {"columns": "x,y,z"}
+KEYS = {**XYZ, "answer": "key_resp.keys"}
+QUALTRICS = 'x,y,z,Q1 / A,B,C,Which is odd? / "{""ImportId"":""x""}",y,z,q / a,b,c,c'
 WIDE = {"columns": "ref,s1,s2,s3,s4"}
 
 
@@ -80,6 +83,16 @@ WIDE = {"columns": "ref,s1,s2,s3,s4"}
         ("ref,order / r,b = c > d = a", {"columns": "ref", "ranked": "order"}, CHOSEN),
         ('ref,shown,k / r,"c(a, b, c, d)","c(b, c)"', {"columns": "ref,shown", "chosen": "k"}, CHOSEN),
         ("ref;x;y;k / 0,5;1,5;2;1,5", {"columns": "ref,x,y", "chosen": "k"}, "0.51.52"),
+        ("ref,x,y,z,rx,ry,rz / r,a,b,c,2,3,1", {"columns": "ref,x,y,z", "ranks": "rx,ry,rz"}, "rab rca rcb"),
+        ("ref,a,b,c / r,2,,1 / a,,,", {"columns": "ref", "ranks": "a,b,c"}, "rab rca rcb"),
+        ("ref,x,y,z,k / r,a,b,NA,a", {"columns": "ref,x,y,z", "chosen": "k"}, "rab"),
+        ("ref,x,y,k / r,<a;1>,<b>,<b>", {"columns": "ref,x,y", "chosen": "k"}, "r<b><a;1>"),
+        ("ref,x,y / r,a b,c / a,r,b / b,a,r", {"columns": "ref,x,y", "chosen": "x"}, "arb bar rac rbc"),
+        (QUALTRICS, {"columns": "x,y,z", "odd": "Q1"}, "abc bac"),
+        ("x,y,z,key_resp.keys / a,b,c,['j']", {**KEYS, "first_closer": "f", "second_closer": "j"}, "acb"),
+        ("x,y,z,observer,RT (ms),lab / a,b,c,p,310,A / a,c,b,q,550,A / b,a,c,q,1,A", XYZ, "abc acb bac"),
+        ("anchor,near,far,sure,left,right / a,b,c,1,c,b / a,c,b,0,c,b", {}, "abc acb"),
+        ("anchor,near,far / % a,b,c", {}, "% abc"),
         ("| anchor | near | far | / |---|---|---| / | a | b | c |", {}, "abc"),
         ("Trial,Response,s1,s2,s3 / 0,1,a,b,c / 1,0,a,b,d", {}, "bac bda"),
         (
@@ -179,6 +192,22 @@ def test_tensors_hold_signed_counts():
             "column 'pick' looks like",
         ),
         ("r,x,y,z,k1,k2 / r,a,b,c,a,b", {"columns": "r,x,y,z", "chosen": "k1"}, "column 'k2' looks like"),
+        ("x,y,z,k / " + "a,b,c,0 / " * 250 + "a,b,c,1", XYZ, "column 'k' looks like the answer"),
+        ("x,y,z,k / a,b,c,-30 / a,c,b,12 / b,a,c,44", XYZ, "column 'k' looks like the answer"),
+        ("x,y,z,hit,Answer.label / a,b,c,h,Image A / a,c,b,i,Image B", XYZ, "ignore 'hit', 'Answer.label'"),
+        ("1,1,2,3,1 / 2,2,1,3,0", {"columns": "2,3,4"}, "ignore '1', '5'"),
+        ("ref,source1,source2,k / a,b,c,1 / a,c,b,2", {"columns": "ref,source1,source2"}, "column 'k'"),
+        ("anchor,near,far,picked / a,b,c,b / a,c,b,b", {}, "column 'picked' looks like"),
+        ("anchor,near,far,correct / a,b,c,0", {}, "column 'correct' looks like"),
+        ("x,y,z,k / a,b,c,a", {**XYZ, "odd": "z"}, "column 'k' looks like"),
+        ("x,y,z,nx,ny / a,b,c,3,1", {**XYZ, "odd": "x", "count": "nx"}, "a row of its own"),
+        ("x,y,z,left,right / a,b,c,3,1", {**XYZ, "count": "left"}, "--against right"),
+        ("r,x,y,z,best,next / r,a,b,c,a,c", {"columns": "r,x,y,z", "ranked": "best"}, "column 'next'"),
+        ("r,s1,s2,s3,k / r,a,b,c,a", {"columns": "r,s1,s2", "chosen": "k"}, "column 's3'"),
+        ("r,x,y,z,k1,k2 / r,a,b,c,,b", {"columns": "r,x,y,z", "ranked": "k1,k2"}, "first choice is missing"),
+        ("r,x,y,rx,ry / r,a,b,2,1", {"columns": "r,x,y", "ranked": "rx,ry"}, "use --ranks"),
+        ('r,yes,no / r,"a,b","c,d"', {"columns": "r,yes,no", "chosen": "yes"}, "'a,b' may be a list"),
+        ("anchor,near,far / 1.1,1.2,1.3 / 1.2,1.10,1.3", {}, "looks like"),
         ("resp,S1,S2,S3,n / 1,1,2,3,4 / 0,1,2,3,2", {}, "--count n"),
         (COUNTED, {"columns": "ref,s1,s2"}, "--count n_s1_farther"),
         (COUNTED, {"columns": "ref,s2,s1", "count": "n_s1_farther"}, "--out-of"),
@@ -197,6 +226,7 @@ def test_tensors_hold_signed_counts():
         ("anchor,near,far / a,b,#DIV/0!", {}, "line 2: an item is the spreadsheet error"),
         ("anchor,near,far / 1.1,2,3 / 1.10,3,2", {}, "looks like"),
     ],
+    ids=lambda value: value[:40] if isinstance(value, str) else "",
 )
 def test_what_would_be_misread_is_refused(typed, text, options, message):
     with pytest.raises(InputError, match=re.escape(message)):

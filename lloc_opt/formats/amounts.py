@@ -1,10 +1,14 @@
-"""Columns of weights and of counts."""
+"""Columns of weights, of counts and of ranks."""
 
+from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
+
 from lloc_opt.formats.cells import code_key, is_thousands, looks_numeric, with_decimal_points
-from lloc_opt.formats.table import Column
-from lloc_opt.problem.arrays import Ints
+from lloc_opt.formats.layout import Layout
+from lloc_opt.formats.table import Column, Rows
+from lloc_opt.problem.arrays import Floats, Ints
 from lloc_opt.runtime.errors import InputError
 
 _MOST_ANSWERS = 2**40
@@ -12,9 +16,8 @@ _MOST_ANSWERS = 2**40
 
 def weights_in(column: Column, separator: str | None) -> list[Any]:
     """The weights as they were given, but for decimal commas."""
-    return Column(
-        list(map(_float_if_printed_as_one, _numbers(column, separator, "weight"))), column.codes
-    ).to_list()
+    weights = list(map(_float_if_printed_as_one, _numbers(column, separator, "weight")))
+    return Column(weights, column.codes).to_list()
 
 
 def counts_in(column: Column, separator: str | None) -> Ints:
@@ -24,6 +27,29 @@ def counts_in(column: Column, separator: str | None) -> Ints:
             cause = f"count {value!r} is not a whole number from 0 to {_MOST_ANSWERS:,}"
             raise InputError(f"{cause}; for a weight, use --weight", column.first_row_with(value))
     return Column(numbers, column.codes).mapped(int)
+
+
+def ranks_in(rows: Rows, names: Sequence[str], layout: Layout, are_all: bool) -> Floats:
+    """NaN is no rank. Unless the columns `are_all`, others may hold the ranks in between."""
+    columns = []
+    for name in names:
+        column = rows[name]
+        numbers = [np.nan if layout.is_no_answer(cell) else code_key(cell) for cell in column.values]
+        for cell, number in zip(column.values, numbers, strict=True):
+            if isinstance(number, str) or number < 1:
+                cause = f"the rank {cell!r} of {name!r} is not a number from 1 up"
+                raise InputError(
+                    f"{cause}; if it means no rank, use --no-answer", column.first_row_with(cell)
+                )
+        columns.append(np.array(numbers, float)[column.codes])
+    ranks = np.stack(columns, axis=1)
+    best = np.fmin.reduce(ranks, axis=1, keepdims=True)
+    # Tied items may share the mean of their ranks, or the last of them.
+    is_odd = (best > (ranks == best).sum(axis=1, keepdims=True)) | (ranks > len(names))
+    for row in np.flatnonzero(is_odd.any(axis=1) & are_all)[:1].tolist():
+        cause = f"these are not ranks from 1 to {len(names)}; a row is one ranking, and a column one item"
+        raise InputError(f"{cause}. Name the columns of all items, and no others", row)
+    return ranks
 
 
 def _numbers(column: Column, separator: str | None, noun: str) -> list[Any]:
