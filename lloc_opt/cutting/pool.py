@@ -41,6 +41,7 @@ def carrying_and_new(rows: Rows, duals: Floats, cuts: Rows) -> tuple[Rows, Float
     digests = np.zeros(len(rows), np.int64)
     _digest(rows.starts, rows.literals, rows.coefficients, digests)
     _unmark_repeats(digests, keep, np.zeros(2 << len(rows).bit_length(), np.int32))
+    keep |= duals > 0
     return selected(rows, keep), duals[keep]
 
 
