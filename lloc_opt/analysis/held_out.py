@@ -15,7 +15,7 @@ from lloc_opt.problem.arrays import Floats, Ints
 from lloc_opt.runtime.run import Run
 
 # In standard errors. Folds share their training answers, so these errors vary more than independent ones do.
-_CLEAR, _PLAUSIBLE = 2.5, 1.645
+_BETTER_THAN_CHANCE, _CLEAR, _PLAUSIBLE = 3.0, 2.5, 1.645
 # A plane overfits answers from a line, so less of a lead is enough there.
 _CLEAR_FOR_A_PLANE, _PLAUSIBLE_FOR_A_PLANE = 2.0, 1.3
 # With thousands of answers a plane also gains a little on a line that is only bent. This share of the line's
@@ -70,7 +70,7 @@ def cross_validate(solved: Solved, run: Run, lapse: float | None = None) -> Held
     lead = tested.z_score(tested.line - tested.plane) * matters
     needs_plane = True if lead > _CLEAR_FOR_A_PLANE else None if lead > _PLAUSIBLE_FOR_A_PLANE else False
     missed = tested.plane if needs_plane else tested.line
-    beats_chance = tested.z_score(tested.weight / 2 - missed) > _CLEAR
+    beats_chance = tested.z_score(tested.weight / 2 - missed) > _BETTER_THAN_CHANCE
     guessers = _guessers(solved, tested, missed)
     needs_plane = needs_plane if beats_chance else None
     return HeldOut(optimum, line, plane, beats_chance, needs_plane, guessers, len(parts))

@@ -27,7 +27,7 @@ from lloc_opt.runtime.run import Run
 _REPLICATES_PROVED, _REPLICATES_ANNEALED = 1000, 200
 _FROM_NOTHING = 40
 # Corners cost as much as the rest of a replicate, so only this many have them.
-_WITH_CORNERS = 100
+_WITH_CORNERS = 60
 # A corner is the utmost that a half allows. Their central 86% give 95% coverage, with a third less width.
 _CORNER_POWER = 3
 _MAX_NUMBERS = 100_000_000

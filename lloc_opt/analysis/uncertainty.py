@@ -39,8 +39,6 @@ def uncertainty_of(
     # Where trials or observers are resampled whole, their own spread shows any misfit.
     widening = dispersion(model, fit) ** 0.5 if trials.are_plain else 1.0
     errors = widening * drawn_errors(model, fit, fits_lapse, trials, level, _DRAWS, run.seed)
-    left, right = (0, -1) if ordered else (x.argmin(), x.argmax())
-    low, high = _central((x + errors)[:, right] - (x + errors)[:, left], level).tolist()
     is_connected = _is_connected(model)
     drawn = np.where(is_connected, x + _of_shape_only(errors, x, is_connected, ordered), np.nan)
     replicates = aligned(drawn, positions, ordered)
@@ -50,7 +48,17 @@ def uncertainty_of(
     else:
         intervals = hull(intervals, slid)
         intervals[~is_connected] = intervals[:, 0].min(), intervals[:, 1].max()
-    return Uncertainty(intervals + 0.0, replicates, extremes, (low, high), widening)
+    return Uncertainty(intervals + 0.0, replicates, extremes, _length(model, fit, errors, level), widening)
+
+
+def _length(model: Model, fit: Fit, errors: Floats, level: float) -> tuple[float, float]:
+    """The interval of d'. The prior shortens the scale, so this also holds the length without it."""
+    x = fit.points[:, 0]
+    left, right = (0, -1) if model.signed else (x.argmin(), x.argmax())
+    changes = errors[:, right] - errors[:, left]
+    shortening = float(np.mean(changes * (errors @ model.prior(fit.points)[1][:, 0])))  # One Newton step.
+    low, high = (x[right] - x[left] + _central(changes, level)).tolist()
+    return low + min(shortening, 0), high + max(shortening, 0)
 
 
 def _of_shape_only(errors: Floats, x: Floats, is_connected: Bools, ordered: bool) -> Floats:

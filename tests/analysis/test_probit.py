@@ -48,6 +48,12 @@ def test_noise_and_lapses_are_told_apart():
     assert "prove" not in str(found).lower()
 
 
+def test_the_interval_of_d_prime_allows_for_the_prior():
+    design, rng = USUAL["120 triplets, free order"], np.random.default_rng(5)
+    intervals = [lloc_opt.probit(experiment(design, rng)[1]).d_prime_interval for _ in range(30)]
+    assert sum(low > 1 / design.noise or high < 1 / design.noise for low, high in intervals) <= 3
+
+
 def test_it_beats_mlds_under_lapses_and_is_about_as_narrow_without():
     rng = np.random.default_rng(3)
     lapsing = simulate(USUAL["360 triads with lapses"], "probit", 100, rng)
