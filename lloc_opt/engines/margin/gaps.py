@@ -5,17 +5,18 @@ from fractions import Fraction
 import numpy as np
 
 from lloc_opt.cutting.lp import LP
-from lloc_opt.cutting.policy import Policy
+from lloc_opt.cutting.policy import Policy, fractionality, nearest_literal
 from lloc_opt.cutting.pool import Pool
 from lloc_opt.cutting.proximal_lp import ProximalLP
 from lloc_opt.cutting.rows import NO_ROWS, Rows
+from lloc_opt.cutting.safe_bound import SafeBound
 from lloc_opt.cutting.simplex_lp import SimplexLP
 from lloc_opt.cutting.tree import Tree
 from lloc_opt.engines.margin.variables import MarginVariables
 from lloc_opt.geometry.farkas import Ray, widest_point
 from lloc_opt.geometry.short_rays import new_finder
 from lloc_opt.geometry.sign_cuts import sign_cuts
-from lloc_opt.problem.arrays import Ints
+from lloc_opt.problem.arrays import Bools, Ints
 from lloc_opt.problem.incumbent import Incumbent
 from lloc_opt.problem.net import Net
 from lloc_opt.problem.proofs import GapProof
@@ -27,8 +28,10 @@ _WORK_PER_FINDER_WORK = 2
 _WORK_OF_SETTING_UP = 200_000
 _SWEEPS = 20
 _MAX_CUTS = 20
-_FINDER_WORK_PER_ROUND = 70_000
-_MEAN_SLACKS = 1.0, 0.11
+_FINDER_WORK_PER_ROUND = 100_000
+# The least value of a variable that the finder holds, and its mean slack. A ray against the length of the
+# line has uneven multipliers, so slack says little about it. The second setting suits plain contradictions.
+_SEARCHES = (0.7, 4.0), (0.5, 0.11)
 _MOST_ITEMS_TO_SHARE, _MOST_SHARED_CUTS = 24, 3000
 
 
@@ -44,6 +47,17 @@ class Shared:
         if self.variables and len(self.cuts) < _MOST_SHARED_CUTS:
             self.cuts += problem.found
         problem.found = NO_ROWS
+
+
+class _OnConflicts(Policy):
+    """Branch on a variable of the Farkas cuts that carry the bound, and most of all of the nearly spent ones."""
+
+    def branching_literal(self, lp: LP, bound: SafeBound, allowed: Bools, problem: object) -> int:
+        rows, variables = bound.rows, abs(bound.rows.literals) - 1
+        num_free = np.add.reduceat(lp.is_free[variables], rows.starts[:-1], dtype=np.int64)
+        shares = bound.duals / bound.scale * (np.diff(rows.starts) > 2) / np.maximum(num_free, 1)
+        pulls = 0.02 + np.bincount(variables, rows.per_entry(shares), len(allowed))
+        return nearest_literal(lp, fractionality(lp.values) * pulls, allowed)
 
 
 class MarginGaps:
@@ -64,7 +78,7 @@ class MarginGaps:
             lp = ProximalLP(costs, _SWEEPS, Pool(variables.clauses + shared.cuts))
         else:
             lp = SimplexLP(costs, variables.clauses)
-        self.tree = Tree(lp, Policy(), run)
+        self.tree = Tree(lp, _OnConflicts(), run)
 
     @property
     def cutoff(self) -> int:
@@ -83,10 +97,11 @@ class MarginGaps:
         raise InputError("there are no certificates with a margin")
 
     def separate(self, lp: LP) -> Rows:
-        held, finder = np.flatnonzero(lp.values >= 0.5), self._finder
-        finder.forms[: len(held)] = self._forms[held]
-        finder.slack[: len(held)] = np.maximum(0, 1 - lp.values[held])
-        for mean_slack in _MEAN_SLACKS:
+        finder = self._finder
+        for least, mean_slack in _SEARCHES:
+            held = np.flatnonzero(lp.values >= least)
+            finder.forms[: len(held)] = self._forms[held]
+            finder.slack[: len(held)] = np.maximum(0, 1 - lp.values[held])
             finder.mean_slack[0] = mean_slack
             if len(cuts := sign_cuts(finder, held[:, None] + 1, _MAX_CUTS, _FINDER_WORK_PER_ROUND)[0]):
                 self.found += cuts
