@@ -17,7 +17,8 @@ _LONGEST_LINE = 2**40
 _SWEEPS_PER_ITEM = 2
 _ROWS_BETWEEN_CHECKS = 2_000_000
 _ROWS_WORTH_A_THREAD = 200_000
-_COLD = 0.25
+_COOL, _COLD = 1.2, 0.3
+_HOT_SWEEPS = 30
 
 
 def anneal_on_lattices(best: Incumbent, run: Run, effort: float, attempt: int) -> None:
@@ -41,14 +42,16 @@ def anneal_on_lattices(best: Incumbent, run: Run, effort: float, attempt: int) -
         run.check()
 
     # Most optima lie on whole or half margins.
-    lengths = [min(int((1 + chain % 2) / share), _LONGEST_LINE) for chain in range(size)]
+    lengths = [min(int((1 + (chain % 3 == 1)) / share), _LONGEST_LINE) for chain in range(size)]
     offer_best([(lattice(length), _random_start(net, length, rng), hot) for length in lengths])
     if not best.proved:
         span = int(best.positions.max() - best.positions.min()) or 1
         # A multiple of the span keeps every row that holds with nothing to spare.
         steps = [math.ceil((1 + chain % 2) / (share * span)) for chain in range(size)]
         lengths, x = [min(span * step, _LONGEST_LINE) for step in steps], to_unit_interval(best.positions)
-        offer_best([(lattice(length), np.rint(x * length), warm * 3 ** rng.random()) for length in lengths])
+        offer_best(
+            [(lattice(length), np.rint(x * length), warm * 3 ** rng.random() / 2) for length in lengths]
+        )
 
 
 def _random_start(net: Net, length: int, rng: np.random.Generator) -> Floats:
@@ -59,7 +62,11 @@ def _random_start(net: Net, length: int, rng: np.random.Generator) -> Floats:
 def _chain(sweeps: int, run: Run, lattice: Lattice, x: Floats, top: float, seed: int) -> Positions:
     """The best placement met until the last sweep or the end of the run."""
     cold = _COLD * min(lattice.weights.mean(), 2 * lattice.weights.min() + 0.1 * lattice.weights.mean())
-    temperatures = top * (cold / top) ** (np.arange(1, sweeps + 1) / sweeps)
+    # Heat settles the order quickly. Fitting the lattice takes long, and only happens in the cool.
+    cooling = np.log([top, min(top, _COOL * lattice.weights.mean()), cold])
+    temperatures = np.exp(
+        np.interp(np.arange(1, sweeps + 1), [0, min(sweeps / 2, _HOT_SWEEPS), sweeps], cooling)
+    )
     best, costs, state = x.copy(), np.zeros(2), np.array([seed])
     at_once = max(1, _ROWS_BETWEEN_CHECKS // len(lattice.asked))
     for first in range(0, sweeps, at_once):

@@ -1,6 +1,8 @@
-"""The gap problem under a margin: the best placement that keeps the items in a given order, or ties them."""
+"""The gap problem under a margin: the best placement that keeps the items in a given order, or ties them.
 
-from fractions import Fraction
+A cut says that some forms cannot all reach the margin. Its reason is a Farkas ray: the forms, times positive
+integers, add up to at most k times the length of the line, while their margins add up to more.
+"""
 
 import numpy as np
 
@@ -12,45 +14,37 @@ from lloc_opt.cutting.rows import NO_ROWS, Rows
 from lloc_opt.cutting.safe_bound import SafeBound
 from lloc_opt.cutting.simplex_lp import SimplexLP
 from lloc_opt.cutting.tree import Tree
-from lloc_opt.engines.margin.variables import MarginVariables
+from lloc_opt.engines.margin.sharing import Shared
 from lloc_opt.geometry.farkas import Ray, widest_point
 from lloc_opt.geometry.short_rays import new_finder
 from lloc_opt.geometry.sign_cuts import sign_cuts
 from lloc_opt.problem.arrays import Bools, Ints
 from lloc_opt.problem.incumbent import Incumbent
-from lloc_opt.problem.net import Net
 from lloc_opt.problem.proofs import GapProof
 from lloc_opt.runtime.errors import InputError
 from lloc_opt.runtime.run import Run
 
 _MAX_COST_FOR_PROXIMAL = 1000
+_SWEEPS = 20
+_ROUNDS_BETWEEN_SAMPLES = 4
+
+_MAX_CUTS = 20
+_FINDER_WORK_PER_ROUND = 60_000
 _WORK_PER_FINDER_WORK = 2
 _WORK_OF_SETTING_UP = 200_000
-_SWEEPS = 20
-_MAX_CUTS = 20
-_FINDER_WORK_PER_ROUND = 100_000
-# The least value of a variable that the finder holds, and its mean slack. A ray against the length of the
-# line has uneven multipliers, so slack says little about it. The second setting suits plain contradictions.
-_SEARCHES = (0.7, 4.0), (0.5, 0.11)
-_MOST_ITEMS_TO_SHARE, _MOST_SHARED_CUTS = 24, 3000
 
+# Each search holds the variables from one value up, and allows them one mean slack. A ray against the length
+# of the line has multipliers too uneven to weigh the slack, so the threshold does most of the choosing.
+_SEARCHES = (0.65, 8.0), (0.8, 4.0)
+# With more margins than this to an item, most rays are plain contradictions.
+_ROOMY, _ROOMY_SEARCHES = 20, ((0.5, 0.11), (0.65, 8.0))
 
-class Shared:
-    """Variables and cuts speak of ranks, not of items. So what one order learns holds in all the others."""
-
-    def __init__(self, net: Net, run: Run) -> None:
-        can_share = net.is_triplets and not net.ordered and net.num_items <= _MOST_ITEMS_TO_SHARE
-        self.variables = MarginVariables.of_all_triples(net.num_items, run) if can_share else None
-        self.cuts = NO_ROWS
-
-    def learn(self, problem: "MarginGaps") -> None:
-        if self.variables and len(self.cuts) < _MOST_SHARED_CUTS:
-            self.cuts += problem.found
-        problem.found = NO_ROWS
+# Past this many margins, no ray that the finder's integers can hold is too long for the line.
+_LONGEST_LINE = 2**60
 
 
 class _OnConflicts(Policy):
-    """Branch on a variable of the Farkas cuts that carry the bound, and most of all of the nearly spent ones."""
+    """Branch within the Farkas cuts that carry the bound, first those that have few free variables left."""
 
     def branching_literal(self, lp: LP, bound: SafeBound, allowed: Bools, problem: object) -> int:
         rows, variables = bound.rows, abs(bound.rows.literals) - 1
@@ -67,18 +61,19 @@ class MarginGaps:
         net = best.net
         assert net.margin
         self.best, self._run, self._margin, self._ranks = best.fork(), run, net.margin, np.argsort(order)
-        variables = shared.variables or MarginVariables.asked_by(net, self._ranks, run)
+        variables = shared.variables_for(self._ranks)
         self._forms, self._total = variables.forms, int(net.weights.sum())
         costs = -variables.gains(net, self._ranks)
-        length = float(min(1 / net.margin, Fraction(2**60))) * (1 + 1e-12)
+        length = float(min(1 / net.margin, _LONGEST_LINE)) * (1 + 1e-12)  # Rounded up, so cuts stay true.
         self._finder = new_finder(net.num_items, len(variables), ordered=True, seed=run.seed, length=length)
-        self.found = NO_ROWS
+        self._useful, self._pool = NO_ROWS, Pool(variables.clauses + shared.cuts)
+        self._rounds = self._turns = 0
         lp: LP
         if 0 < -costs.min(initial=0) <= _MAX_COST_FOR_PROXIMAL:
-            lp = ProximalLP(costs, _SWEEPS, Pool(variables.clauses + shared.cuts))
+            lp = ProximalLP(costs, _SWEEPS, self._pool)
         else:
             lp = SimplexLP(costs, variables.clauses)
-        self.tree = Tree(lp, _OnConflicts(), run)
+        self.tree = Tree(lp, _OnConflicts(memory=shared.memory_for_a_tree), run)
 
     @property
     def cutoff(self) -> int:
@@ -96,15 +91,21 @@ class MarginGaps:
     def proof(self) -> GapProof:
         raise InputError("there are no certificates with a margin")
 
+    def share_with(self, shared: Shared) -> None:
+        shared.exchange(self._useful, self._pool if self.tree.num_open else None, not self._turns)
+        self._useful, self._turns = NO_ROWS, self._turns + 1
+
     def separate(self, lp: LP) -> Rows:
-        finder = self._finder
-        for least, mean_slack in _SEARCHES:
+        finder, self._rounds = self._finder, self._rounds + 1
+        if isinstance(lp, ProximalLP) and self._rounds % _ROUNDS_BETWEEN_SAMPLES == 0:
+            self._useful += lp.rows
+        for least, mean_slack in _ROOMY_SEARCHES if finder.length > _ROOMY * len(self._ranks) else _SEARCHES:
             held = np.flatnonzero(lp.values >= least)
             finder.forms[: len(held)] = self._forms[held]
             finder.slack[: len(held)] = np.maximum(0, 1 - lp.values[held])
             finder.mean_slack[0] = mean_slack
             if len(cuts := sign_cuts(finder, held[:, None] + 1, _MAX_CUTS, _FINDER_WORK_PER_ROUND)[0]):
-                self.found += cuts
+                self._useful += cuts
                 return cuts
         return self._realise(lp)
 

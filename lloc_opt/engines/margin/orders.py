@@ -4,7 +4,8 @@ Nudging a placement apart keeps every row that holds by the margin, and gives it
 placement in that order, ties included, violates less than the order's bound without a margin.
 """
 
-from lloc_opt.engines.margin.gaps import MarginGaps, Shared
+from lloc_opt.engines.margin.gaps import MarginGaps
+from lloc_opt.engines.margin.sharing import Shared
 from lloc_opt.engines.search.order_by_order import OneOrder, OrderByOrder
 from lloc_opt.engines.search.sources import OrderSource, Survivors, order_source
 from lloc_opt.models.margin import without_margin
@@ -14,6 +15,8 @@ from lloc_opt.runtime.run import Run
 
 
 class OrdersWithMargin(OrderByOrder):
+    max_suspended = 200
+
     def source(self) -> OrderSource:
         self._shared = Shared(self.best.net, self.run)
         return _ListingWithoutMargin(self.best, self.run)
@@ -23,7 +26,7 @@ class OrdersWithMargin(OrderByOrder):
 
     def learn_from(self, problem: OneOrder) -> None:
         assert isinstance(problem, MarginGaps)
-        self._shared.learn(problem)
+        problem.share_with(self._shared)
 
 
 class _ListingWithoutMargin:

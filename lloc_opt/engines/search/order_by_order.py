@@ -16,9 +16,6 @@ from lloc_opt.problem.proofs import GapProof
 from lloc_opt.runtime.run import Run
 from lloc_opt.runtime.tasks import map_tasks
 
-# Each holds an LP. Beyond this many, an unfinished one starts afresh at its next turn.
-_MAX_SUSPENDED = 48
-
 _MAX_WAITING = 200_000
 _MAX_BATCH = 8
 _ROWS_WORTH_A_THREAD = 500
@@ -51,6 +48,9 @@ class _Candidate:
 
 class OrderByOrder(Method):
     """Work goes to whatever holds the bound down: the orders not yet listed, or the best of those listed."""
+
+    # Each holds a tree. Beyond this many, an unfinished one starts afresh at its next turn.
+    max_suspended = 48
 
     def __init__(self, best: Incumbent, run: Run) -> None:
         super().__init__(best, run)
@@ -127,7 +127,7 @@ class OrderByOrder(Method):
         return problem.work - work
 
     def _suspend(self, candidate: _Candidate) -> None:
-        if self._num_suspended < _MAX_SUSPENDED:
+        if self._num_suspended < self.max_suspended:
             self._num_suspended += 1
             candidate.max_nodes = min(2 * candidate.max_nodes + 2, 16)
         else:

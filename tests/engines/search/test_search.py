@@ -46,7 +46,7 @@ def test_rounds_lanes_and_restarts_change_no_optimum(seed, monkeypatch):
     monkeypatch.setattr(listing, "_ITEMS_FOR_ONE_ROUND", 0)
     monkeypatch.setattr(listing, "_NODES_FOR_LANES", 1)
     monkeypatch.setattr(listing, "_NODES_FOR_TIGHTENING", 1)
-    monkeypatch.setattr(order_by_order, "_MAX_SUSPENDED", 0)
+    monkeypatch.setattr(order_by_order.OrderByOrder, "max_suspended", 0)
     result = lloc_opt.solve(instance, engine=lloc_opt.Search(warm_start=False), threads=2)
     assert (result.violated, result.lower_bound) == (expected, expected)
 
