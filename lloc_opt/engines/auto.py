@@ -20,10 +20,11 @@ from lloc_opt.runtime.run import Run, Stopped
 # Where maxsat starts ahead of search, as (fewest items, most rows per item), given few violated rows.
 _SPARSE_TRIPLETS = 22, 35
 _SPARSE_QUADRUPLES = 13, 20
-_FEW_VIOLATED_ROWS = 20
+_FEW_VIOLATED_ROWS, _MANY_VIOLATED_ROWS = 20, 50
+_ITEMS_FOR_ANY_DENSITY = 41
 
 # The work of whichever starts ahead, before the other gets a turn.
-_HEAD_START = 200_000_000
+_HEAD_START = 300_000_000
 
 # Beyond the reach of listing, a perfect fit is worth looking for only this close to one.
 _MOST_VIOLATED_SHARE_FOR_CHECK = 0.01
@@ -52,10 +53,15 @@ class Auto(Engine):
             methods.insert(1, CyclePacking(best, run))
         if not MaxSat().refusal(net):
             cores = Cores(best, run)
-            is_ahead = (is_large or is_sparse) and _num_violated(best) <= _FEW_VIOLATED_ROWS
-            for behind in methods[1:] if is_ahead else [cores]:
-                behind.entry_work += _HEAD_START
-            methods.insert(1 if is_ahead else len(methods), cores)
+            violated = _num_violated(best) if is_large or is_sparse else _MANY_VIOLATED_ROWS
+            if violated <= _FEW_VIOLATED_ROWS:
+                for behind in methods[1:]:
+                    behind.entry_work += _HEAD_START
+                methods.insert(1, cores)
+            else:
+                # Each further row that a core has to account for makes the last calls dearer.
+                cores.entry_work = _HEAD_START * 1.1 ** min(violated - _FEW_VIOLATED_ROWS, 1000)
+                methods.append(cores)
         yield from take_turns(methods, best, run)
 
 
@@ -77,9 +83,8 @@ def _decide_perfect_fit(best: Incumbent, run: Run) -> None:
 
 def _is_sparse(net: Net) -> bool:
     fewest_items, most_rows_per_item = _SPARSE_TRIPLETS if net.is_triplets else _SPARSE_QUADRUPLES
-    return (
-        not net.ordered and net.num_items >= fewest_items and len(net) <= most_rows_per_item * net.num_items
-    )
+    is_thin = len(net) <= most_rows_per_item * net.num_items or net.num_items >= _ITEMS_FOR_ANY_DENSITY
+    return not net.ordered and net.num_items >= fewest_items and is_thin
 
 
 def _num_violated(best: Incumbent) -> int:

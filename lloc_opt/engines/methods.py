@@ -27,11 +27,12 @@ class Method(ABC):
     """A way to improve the incumbent or its bound, a step at a time. Making one must cost next to nothing.
 
     `bound` is the method's own, and may be a fraction. The method gets its first turn once the leader has
-    done `entry_work`, which keeps small problems from loading it.
+    done `entry_work`, which keeps small problems from loading it. Its progress is not held against it
+    before it has done `trial_work`.
     """
 
     engine = "search"
-    entry_work = 0.0
+    entry_work = trial_work = 0.0
 
     def __init__(self, best: Incumbent, run: Run) -> None:
         self.best, self.run = best, run
@@ -72,7 +73,7 @@ class Method(ABC):
         """The leader's work at which this method gets its next turn."""
         if self is leader:
             return self.work
-        share = _SHARE_IN_SIGHT if self.is_in_sight else _SHARE_OUT_OF_SIGHT
+        share = _SHARE_IN_SIGHT if self.is_in_sight or self.work < self.trial_work else _SHARE_OUT_OF_SIGHT
         return self.entry_work + self.work / share
 
 

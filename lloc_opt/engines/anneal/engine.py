@@ -56,14 +56,13 @@ class Annealing(Method):
             yield
 
     def due(self, leader: Method) -> float:
-        if not self.work or (self._pays and self._next_work > _CHEAP_ROUND / 10 and not leader.is_in_sight):
+        """Where no bound is anywhere near, a better placement is all that there is to gain."""
+        is_hopeless = leader.work > _CHEAP_ROUND / 10 and leader.bound < self.best.violated / 2
+        if not self.work or (self._pays and is_hopeless and not leader.is_in_sight):
             return self.work
-        idle_rounds = self._history.count(self.best.violated) - 1
-        return (
-            max(self._next_work, self.work)
-            * min(self._effort, _MOST_EFFORT) ** 0.25
-            * min(1 + idle_rounds, 3)
-        )
+        idle_rounds = min(2, self._history.count(self.best.violated) - 1)
+        patience = (2 + idle_rounds) * min(self._effort, _MOST_EFFORT) ** 0.25
+        return patience * max(self._next_work, self.work)
 
     @property
     def is_spent(self) -> bool:

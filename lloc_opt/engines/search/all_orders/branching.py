@@ -7,12 +7,13 @@ import numpy as np
 from lloc_opt.cutting.lp import LP
 from lloc_opt.cutting.policy import Policy, fractionality, nearest_literal, tension
 from lloc_opt.cutting.safe_bound import SafeBound
-from lloc_opt.engines.search.all_orders.lane import K
 from lloc_opt.engines.search.all_orders.variables import Variables
 from lloc_opt.problem.arrays import Bools
 from lloc_opt.problem.limits import MEMORY_BUDGET_BYTES
 
-_LEAST_ROOT_ROUNDS = 30
+_LEAST_ROOT_ROUNDS = 55
+_ROOT_STALL = 0.02
+_UNDECIDED = 0.15
 _WINDOW = 2
 _MAX_ROUNDS = 25
 
@@ -27,8 +28,8 @@ class OrderFirst(Policy):
     def should_split(self, lp: LP, bounds: list[float], gap: float, is_root: bool) -> bool:
         rounds = len(bounds)
         if is_root:
-            return rounds > _LEAST_ROOT_ROUNDS and bounds[-1] - bounds[2 * rounds // 3] <= K["rstall"] * gap
-        stalled = rounds > _WINDOW + 1 and bounds[-1] - bounds[-1 - _WINDOW] <= K["stall"] * gap
+            return rounds > _LEAST_ROOT_ROUNDS and bounds[-1] - bounds[2 * rounds // 3] <= _ROOT_STALL * gap
+        stalled = rounds > _WINDOW + 1 and bounds[-1] - bounds[-1 - _WINDOW] <= self.stall * gap
         return stalled or rounds > _MAX_ROUNDS
 
     def is_settled_without_cuts(self) -> bool:
@@ -41,5 +42,5 @@ class OrderFirst(Policy):
         by_pair = np.append(0, fractions * np.sqrt(tensions))[between].sum(axis=2)
         scores = np.zeros(len(fractions))
         scores[left[left > 0] - 1] = (by_pair + by_pair.T)[left > 0]
-        scores *= fractions * (allowed & (fractions > K["fmin"]))
+        scores *= fractions * (allowed & (fractions > _UNDECIDED))
         return nearest_literal(lp, scores if scores.any() else fractions * tensions, allowed)

@@ -4,7 +4,6 @@
 not, and `a<b` where a is left of b. A test takes each right side again from an enumeration of all cells.
 """
 
-# ruff: noqa: E501
 import math
 import re
 from itertools import permutations
@@ -80,67 +79,50 @@ BASIC = [
     parsed("~bac + ~bad + ~cad >= 1"),
 ]
 
-# Facets of the convex hull of all placements of four and of five items. Among the many, these are the ones
-# that carry duals on noisy data.
-DEEP = [
-    parsed("acb + ~abc + 2ab<ac + bdc + ~abd + ~acd + 2ac<ad >= 4"),
-    parsed("~acb + 2bc<ba + ~cad + ~cbd + ~adb + 2da<dc >= 4"),
-    parsed("acb + ~abc + 2ab<ac + bcd + adc + ~bad + 2ca<cd + ace + ~bce + 2ce<cb + 2dc<de >= 5"),
-    parsed("acb + ~abc + 2cb<ca + abd + acd + bdc + 2da<db + 2db<dc >= 4"),
-    parsed(
-        "acb + 2ca<cb + cbd + adb + ~adc + ~bdc + 2ad<ac + 2db<da + ~ace + ~bde + ~ced + 2bc<be + 2ce<cd >= 7"
-    ),
-    parsed("2~acb + 2ac<ab + bcd + ~acd + 2ac<ad + cbe + ace + ~bed + ~ced + 2ae<ac >= 6"),
-    parsed("2~bac + 2ba<bc + cbd + acd + ~cad + ~bcd + ~adb + 2bd<ba + 2da<dc + 2dc<db >= 7"),
-    parsed("2acb + 2ab<ac + bdc + ~acd + 2ac<ad + bec + ~dbe + ~ace + 2ac<ae >= 5"),
-    parsed("3~bac + 2ba<bc + 2ca<cb + 2bdc + ~bad + ~cad + 2bc<bd + 2cb<cd >= 7"),
-    parsed(
-        "acb + 2ab<ac + 2~abd + ~acd + ~bdc + 2ac<ad + 2bd<bc + bde + aeb + ~cbe + ~aed + 2ae<ad + 2cb<ce >= 8"
-    ),
-    parsed(
-        "2~abc + 2ab<ac + bdc + ~cbd + ~adc + 2cb<cd + 2cd<ca + bce + bed + ~ade + ~bec + 2ad<ae + 2be<bc >= 8"
-    ),
-    parsed("~acb + 2bc<ba + ~adb + ~bdc + 2bd<bc + bce + ade + ~ace + ~cde >= 5"),
-    parsed("2~acb + 2ac<ab + 2bc<ba + adb + adc + bdc + 2ab<ad + 2ba<bd + 2db<dc >= 6"),
-    parsed("2~acb + 2bc<ba + ~abd + ~cbd + 2db<da + bce + bed + ~abe + ~ced + 2ab<ae + 2de<dc >= 7"),
-    parsed(
-        "acb + ~abc + 2ab<ac + ~cbd + ~adb + ~adc + 2ad<ac + ~abe + ~ace + ~bce + ~cde + ~bed + 2ac<ae >= 8"
-    ),
-    parsed("~acb + 2bc<ba + ~acd + 2dc<da + ~cbe + ~cde + ~bed + 2ea<ec >= 5"),
-    parsed("2acb + 2ab<ac + 2ba<bc + cbd + ~bcd + ~adb + ~adc + 2bd<ba + 2dc<db >= 6"),
-    parsed("2~abc + 2cb<ca + ~cbd + ~adb + 2db<dc + bce + aeb + ~dae + ~bec + 2be<bc + 2da<de >= 7"),
-    parsed("~abc + 2cb<ca + bcd + adc + ~bad + 2ca<cd + 2cd<cb >= 4"),
-    parsed("acb + 2ab<ac + 2ba<bc + bcd + ~acd + 2ad<ab + 2cb<cd + 2dc<da >= 5"),
-    parsed("2acb + 2ab<ac + 2ba<bc + cad + cbd + adb + ~acd + ~bcd + 2dc<da + 2dc<db >= 6"),
-    parsed("2~abc + 2ab<ac + bcd + ~abd + ~bdc + 2bd<bc + ~bae + ~cbe + ~aed + ~bed + 2ae<ad + 2cb<ce >= 8"),
-    parsed(
-        "acb + ~bac + 2ba<bc + ~cad + ~abd + 2da<dc + 2db<da + cbe + ~dbe + ~ace + ~ade + ~ced + 2ec<ea >= 8"
-    ),
-    parsed("acb + 2ca<cb + adc + ~bdc + 2da<dc + 2db<da + dae + cbe + ~cae + ~dbe >= 5"),
-    parsed("~acb + 2ac<ab + ~cad + 2ad<ab + 2cb<cd + bce + ~ade + ~ced + 2ab<ae + 2ae<ac >= 6"),
-    parsed("2ac<ab + bdc + 2ab<ad + 2ad<ac + dce + ~dbe + ~aeb + ~aec + 2ae<ac >= 5"),
-    parsed(
-        "acb + ~abc + 2ab<ac + ~bad + ~cad + 2ba<bd + 2bd<bc + ~aeb + ~aec + ~bed + ~ced + 2ae<ab + 2be<bd >= 8"
-    ),
-    parsed("acb + ~bac + 2ba<bc + 2ca<cb + abd + bdc + ~bcd + 2bc<bd + 2cb<cd + 2cd<ca >= 6"),
-    parsed("~acb + 2bc<ba + ~cad + ~cbd + ~adb + 2da<dc + ~aec + ~aed + ~bec + ~bed + 2be<bc + 2de<da >= 8"),
-    parsed("~abc + 2ab<ac + ~abd + ~bdc + 2ad<ac + cde + ~cbe + ~bed + 2ac<ae + 2ae<ad >= 6"),
-    parsed("abc + ~acb + 2bc<ba + cad + bcd + ~abd + 2ac<ad + 2bd<bc + bce + ade + ~dce + ~bde >= 6"),
-    parsed("2acb + 2ab<ac + 2ba<bc + adc + bdc + 2~bcd + ~adb + 2ac<ad + 2ad<ab + 2bc<bd >= 7"),
-    parsed("acb + ~abc + 2ab<ac + 2cb<ca + ~cad + ~adb + 2ca<cd + 2cd<cb + dbe + ~abe + 2~ace + 2ac<ae >= 8"),
-    parsed("~abc + 2ab<ac + bcd + ~bad + dce + bec + bed + ~ade + 2ad<ae >= 4"),
-    parsed("acb + cbd + cae + bde + aed >= 1"),
-    parsed("~bac + 2ca<cb + adc + ~abd + ~cbd + 2cb<cd + 2db<da + bce + ade + ~ace + ~cde >= 6"),
-    parsed("~bac + ~bad + ~cad + bed + ced + ~aeb + ~aec >= 3"),
-    parsed(
-        "2~acb + 2bc<ba + ~adb + ~adc + 2~bdc + 2bd<bc + ~dbe + ~cde + ~aeb + ~aed + 2be<ba + 2cd<ce >= 9"
-    ),
-    parsed("acb + 2~bac + 2ba<bc + 2ca<cb + bdc + ~bcd + 2bc<bd + 2cb<cd + 2cd<ca + dbe + ace + bec >= 7"),
-    parsed("2~bac + 2ba<bc + ~adb + ~bdc + 2bd<ba + dce + bed + ~ade + ~bec + 2ad<ae + 2be<bc >= 7"),
-    parsed(
-        "acb + ~abc + 2cb<ca + cbd + ~abd + 2ab<ad + 2ac<ad + ~ace + ~bce + 2~aed + 2ec<ea + 2ed<eb + 2ed<ec >= 8"
-    ),
-    parsed(
-        "2acb + 2ab<ac + ~abd + ~acd + 2ac<ad + 2bd<bc + ~abe + ~dbe + ~ace + ~dce + 2ac<ae + 2ec<ed >= 8"
-    ),
-]
+# Facets of the convex hull of all placements of four and of five items. Each was found as a face that
+# cuts off LP points of noisy data. Searching for them is far faster than projecting onto the hull.
+_FACETS = """
+acb + ~abc + 2ab<ac + bdc + ~abd + ~acd + 2ac<ad >= 4
+~acb + 2bc<ba + ~cad + ~cbd + ~adb + 2da<dc >= 4
+acb + ~abc + 2cb<ca + abd + acd + bdc + 2da<db + 2db<dc >= 4
+2~bac + 2ba<bc + cbd + acd + ~cad + ~bcd + ~adb + 2bd<ba + 2da<dc + 2dc<db >= 7
+3~bac + 2ba<bc + 2ca<cb + 2bdc + ~bad + ~cad + 2bc<bd + 2cb<cd >= 7
+2~acb + 2ac<ab + 2bc<ba + adb + adc + bdc + 2ab<ad + 2ba<bd + 2db<dc >= 6
+2acb + 2ab<ac + 2ba<bc + cbd + ~bcd + ~adb + ~adc + 2bd<ba + 2dc<db >= 6
+~abc + 2cb<ca + bcd + adc + ~bad + 2ca<cd + 2cd<cb >= 4
+acb + 2ab<ac + 2ba<bc + bcd + ~acd + 2ad<ab + 2cb<cd + 2dc<da >= 5
+2acb + 2ab<ac + 2ba<bc + cad + cbd + adb + ~acd + ~bcd + 2dc<da + 2dc<db >= 6
+acb + ~bac + 2ba<bc + 2ca<cb + abd + bdc + ~bcd + 2bc<bd + 2cb<cd + 2cd<ca >= 6
+2acb + 2ab<ac + 2ba<bc + adc + bdc + 2~bcd + ~adb + 2ac<ad + 2ad<ab + 2bc<bd >= 7
+acb + ~abc + 2ab<ac + bcd + adc + ~bad + 2ca<cd + ace + ~bce + 2ce<cb + 2dc<de >= 5
+acb + 2ca<cb + cbd + adb + ~adc + ~bdc + 2ad<ac + 2db<da + ~ace + ~bde + ~ced + 2bc<be + 2ce<cd >= 7
+2~acb + 2ac<ab + bcd + ~acd + 2ac<ad + cbe + ace + ~bed + ~ced + 2ae<ac >= 6
+2acb + 2ab<ac + bdc + ~acd + 2ac<ad + bec + ~dbe + ~ace + 2ac<ae >= 5
+acb + 2ab<ac + 2~abd + ~acd + ~bdc + 2ac<ad + 2bd<bc + bde + aeb + ~cbe + ~aed + 2ae<ad + 2cb<ce >= 8
+2~abc + 2ab<ac + bdc + ~cbd + ~adc + 2cb<cd + 2cd<ca + bce + bed + ~ade + ~bec + 2ad<ae + 2be<bc >= 8
+~acb + 2bc<ba + ~adb + ~bdc + 2bd<bc + bce + ade + ~ace + ~cde >= 5
+2~acb + 2bc<ba + ~abd + ~cbd + 2db<da + bce + bed + ~abe + ~ced + 2ab<ae + 2de<dc >= 7
+acb + ~abc + 2ab<ac + ~cbd + ~adb + ~adc + 2ad<ac + ~abe + ~ace + ~bce + ~cde + ~bed + 2ac<ae >= 8
+~acb + 2bc<ba + ~acd + 2dc<da + ~cbe + ~cde + ~bed + 2ea<ec >= 5
+2~abc + 2cb<ca + ~cbd + ~adb + 2db<dc + bce + aeb + ~dae + ~bec + 2be<bc + 2da<de >= 7
+2~abc + 2ab<ac + bcd + ~abd + ~bdc + 2bd<bc + ~bae + ~cbe + ~aed + ~bed + 2ae<ad + 2cb<ce >= 8
+acb + ~bac + 2ba<bc + ~cad + ~abd + 2da<dc + 2db<da + cbe + ~dbe + ~ace + ~ade + ~ced + 2ec<ea >= 8
+acb + 2ca<cb + adc + ~bdc + 2da<dc + 2db<da + dae + cbe + ~cae + ~dbe >= 5
+~acb + 2ac<ab + ~cad + 2ad<ab + 2cb<cd + bce + ~ade + ~ced + 2ab<ae + 2ae<ac >= 6
+2ac<ab + bdc + 2ab<ad + 2ad<ac + dce + ~dbe + ~aeb + ~aec + 2ae<ac >= 5
+acb + ~abc + 2ab<ac + ~bad + ~cad + 2ba<bd + 2bd<bc + ~aeb + ~aec + ~bed + ~ced + 2ae<ab + 2be<bd >= 8
+~acb + 2bc<ba + ~cad + ~cbd + ~adb + 2da<dc + ~aec + ~aed + ~bec + ~bed + 2be<bc + 2de<da >= 8
+~abc + 2ab<ac + ~abd + ~bdc + 2ad<ac + cde + ~cbe + ~bed + 2ac<ae + 2ae<ad >= 6
+abc + ~acb + 2bc<ba + cad + bcd + ~abd + 2ac<ad + 2bd<bc + bce + ade + ~dce + ~bde >= 6
+acb + ~abc + 2ab<ac + 2cb<ca + ~cad + ~adb + 2ca<cd + 2cd<cb + dbe + ~abe + 2~ace + 2ac<ae >= 8
+~abc + 2ab<ac + bcd + ~bad + dce + bec + bed + ~ade + 2ad<ae >= 4
+acb + cbd + cae + bde + aed >= 1
+~bac + 2ca<cb + adc + ~abd + ~cbd + 2cb<cd + 2db<da + bce + ade + ~ace + ~cde >= 6
+~bac + ~bad + ~cad + bed + ced + ~aeb + ~aec >= 3
+2~acb + 2bc<ba + ~adb + ~adc + 2~bdc + 2bd<bc + ~dbe + ~cde + ~aeb + ~aed + 2be<ba + 2cd<ce >= 9
+acb + 2~bac + 2ba<bc + 2ca<cb + bdc + ~bcd + 2bc<bd + 2cb<cd + 2cd<ca + dbe + ace + bec >= 7
+2~bac + 2ba<bc + ~adb + ~bdc + 2bd<ba + dce + bed + ~ade + ~bec + 2ad<ae + 2be<bc >= 7
+acb + ~abc + 2cb<ca + cbd + ~abd + 2ab<ad + 2ac<ad + ~ace + ~bce + 2~aed + 2ec<ea + 2ed<eb + 2ed<ec >= 8
+2acb + 2ab<ac + ~abd + ~acd + 2ac<ad + 2bd<bc + ~abe + ~dbe + ~ace + ~dce + 2ac<ae + 2ec<ed >= 8
+"""
+DEEP = [parsed(line) for line in _FACETS.strip().splitlines()]

@@ -14,22 +14,18 @@ from lloc_opt.engines.search.all_orders.variables import Variables
 from lloc_opt.problem.incumbent import Incumbent
 from lloc_opt.runtime.run import Run
 
-K: dict = {
-    "sweeps": 20, "early": 6,
-"eb": 3,
-    "stride": 1.3,
-    "basic": 0.4,
-    "deep": 0.5,
-    "far": 0.1,
-    "stall": 0.05,
-    "rstall": 0.02,
-    "pool": 80000,
-    "rnd": 4,
-    "less": 0,
-    "fmin": 0.15,
-    "settle": 0.1,
-}
+SWEEPS = 20
 
+# While rows pour in at the root, it pays to find more of them rather than to solve for those found.
+_EARLY_SWEEPS = 8
+_FEWEST_EARLY_ROUNDS, _MOST_EARLY_ROUNDS = 8, 50
+_NEW_ROWS_WHEN_SETTLED = 0.1
+
+# Work for each kind of cut, as a share of what the LP takes for one round.
+_EARLY_SHARE, _BASIC_SHARE, _DEEP_SHARE, _FARKAS_SHARE = 3, 0.4, 0.5, 0.1
+_MAX_RAYS = 200
+
+_PLACING_SHARE = 0.04
 _ROUNDS_BETWEEN_POOLINGS = 5
 _ATTEMPTS_TO_PLACE = 10
 # A point that costs less than this share of the cut-off is too far from any placement to be worth rounding.
@@ -65,30 +61,29 @@ class Lane:
     def separate(self, lp: LP) -> Rows:
         assert isinstance(lp, ProximalLP)
         self._rounds += 1
-        # Each kind of cut gets work in proportion to what the LP takes for one round.
         work = 1_000_000 + 8 * len(lp.costs) + 120 * len(lp.rows.literals)
-        if not self._is_settled:
-            cuts = self._local.violated(lp.values, K["eb"] * work, 0)
-            self._is_settled = self._rounds > 8 and (
-                len(cuts) < K["settle"] * len(lp.rows) + 100 or self._rounds > 50
-            )
-            # While rows pour in, it pays to find more of them rather than to solve for those found.
-            lp.sweeps = K["sweeps"] if self._is_settled else K["early"]
-            if len(cuts):
-                return cuts
+        if not self._is_settled and len(cuts := self._early_cuts(lp, work)):
+            return cuts
         if self._rounds % _ROUNDS_BETWEEN_POOLINGS == 0:
             self._useful += selected(lp.rows, (lp.duals > 0) & (np.diff(lp.rows.starts) > 3))
-        basic_work = K["basic"] * work if lp.is_free.any() else 1e15
-        held = self._geometry.held(lp.values)
-        cuts = self._local.violated(lp.values, basic_work, K["deep"] * work) + self._pool.violated_by(
-            lp.values
-        )
-        cuts += self._geometry.cuts(held, 200, int(K["far"] * work))
+        # A single point must be accepted or cut off, so there no basic inequality may go untested.
+        basic_work = _BASIC_SHARE * work if lp.is_free.any() else 1e15
+        cuts = self._local.violated(lp.values, basic_work, _DEEP_SHARE * work)
+        cuts += self._pool.violated_by(lp.values)
         self._other_work += self._pool.size
+        held = self._geometry.held(lp.values)
+        cuts += self._geometry.cuts(held, _MAX_RAYS, int(_FARKAS_SHARE * work))
         is_near = lp.costs @ lp.values > _NEAR * self.cutoff
-        if not len(cuts) or (is_near and 100 * self._placing_work < K["rnd"] * self.work):
+        if not len(cuts) or (is_near and self._placing_work < _PLACING_SHARE * self.work):
             rays = self._place(held)
             cuts += rays.select(rays.slack(lp.values) < -0.02) if len(rays) else rays
+        return cuts
+
+    def _early_cuts(self, lp: ProximalLP, work: int) -> Rows:
+        cuts = self._local.violated(lp.values, _EARLY_SHARE * work, 0)
+        is_calm = len(cuts) < _NEW_ROWS_WHEN_SETTLED * len(lp.rows) + 100
+        self._is_settled = self._rounds > (_FEWEST_EARLY_ROUNDS if is_calm else _MOST_EARLY_ROUNDS)
+        lp.sweeps = SWEEPS if self._is_settled else _EARLY_SWEEPS
         return cuts
 
     def _place(self, held: Held) -> Rows:

@@ -9,7 +9,7 @@ MAX_ITEMS = 128
 
 
 class TreeOverAllOrders(Method):
-    entry_work = 150_000_000
+    entry_work, trial_work = 150_000_000, 50_000_000
 
     @staticmethod
     def takes(net: Net) -> bool:

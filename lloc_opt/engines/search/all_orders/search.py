@@ -7,13 +7,16 @@ from lloc_opt.cutting.proximal_lp import ProximalLP
 from lloc_opt.cutting.rows import NO_ROWS
 from lloc_opt.cutting.tree import Tree
 from lloc_opt.engines.search.all_orders.branching import OrderFirst
-from lloc_opt.engines.search.all_orders.lane import K, Lane
+from lloc_opt.engines.search.all_orders.lane import SWEEPS, Lane
 from lloc_opt.engines.search.all_orders.local_cuts import patterns_for
 from lloc_opt.engines.search.all_orders.variables import Variables
 from lloc_opt.problem.incumbent import Incumbent
 from lloc_opt.runtime.run import Run
 
 _POOLED_CUTS = 80_000
+
+# Longer strides raise the bound sooner, but shake the point so that more rows have to be found.
+_STRIDE = 1.3
 
 # The number of lanes follows the size of the tree, so that the answer does not depend on the threads.
 _NODES_PER_LANE = 12
@@ -27,7 +30,7 @@ class AllOrders:
         self._lanes: list[Lane] = []
         # One of two mirror images is enough, and the two ends tell them apart most firmly.
         self.mirror = int(self._variables.left[best.positions.argmin(), best.positions.argmax()])
-        lp = ProximalLP(self._variables.costs, K["sweeps"], stride=K["stride"])
+        lp = ProximalLP(self._variables.costs, SWEEPS, stride=_STRIDE)
         lp.start_at(self._variables.centre())
         self.tree = Tree(lp.with_true(np.array([self.mirror])), OrderFirst(self._variables), run)
 
@@ -47,4 +50,4 @@ class AllOrders:
             for lane in lanes:
                 self._best.merge(lane.best)
         if len(useful := sum((lane.hand_over_cuts() for lane in lanes), NO_ROWS)):
-            self._pool.refresh(useful, K["pool"])
+            self._pool.refresh(useful, _POOLED_CUTS)

@@ -14,7 +14,7 @@ from lloc_opt.runtime.jit import kernel
 
 _WORK_PER_BATCH = 5_000_000
 _LARGEST_BATCH = 32
-_WORK_PER_ORDER_AND_ROW = 10
+_WORK_PER_ORDER_AND_ROW = 15
 
 # Past this many waiting batches the search goes depth first, which needs no more memory.
 _MAX_BATCHES = 200_000
@@ -65,7 +65,7 @@ class Frontier:
         count = _place_next(
             net.rows, net.weights, batch.orders, batch.bounds, unplaced, cutoff, self._space, orders, bounds
         )
-        self.work += _WORK_PER_ORDER_AND_ROW * len(orders) * len(net)
+        self.work += _WORK_PER_ORDER_AND_ROW * len(orders) * (len(net) + 100)
         best_first = np.argsort(bounds[:count], kind="stable")
         for start in reversed(range(0, count, self._batch_size)):
             chosen = best_first[start : start + self._batch_size]
