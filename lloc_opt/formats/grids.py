@@ -7,7 +7,7 @@ import json
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property, partial
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
 
 import numpy as np
@@ -87,12 +87,16 @@ class Grid:
 
 
 def text_grids(data: bytes, name: str, encoding: str | None) -> list[Grid]:
-    def lines() -> Iterator[str]:
+    def blocks() -> Iterator[list[str]]:
         try:
-            yield from io.TextIOWrapper(io.BytesIO(data), encoding or json.detect_encoding(data))
+            file = io.TextIOWrapper(io.BytesIO(data), encoding or json.detect_encoding(data))
+            yield from iter(partial(file.readlines, 2**13), [])
         except (LookupError, UnicodeError):
             decode(data, name, encoding)  # Its refusal names the line.
             raise InputError(f"{name}: this is not {encoding} text") from None
+
+    def lines() -> Iterator[str]:
+        return chain.from_iterable(blocks())
 
     def rows(separator: str, strict: bool = False) -> Iterator[Row]:
         has_tabs = separator == " " and b"\t" in data

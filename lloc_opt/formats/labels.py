@@ -73,8 +73,8 @@ def missing_cells(labels: list[Any], codes: Ints, is_padded: bool = False) -> Bo
     unsure = np.array([looks_missing(label) for label in labels], bool)
     if not unsure.any():
         return np.zeros(codes.shape, bool)
-    starts = {labels[item] for item in np.unique(codes[:, 0])} if is_padded else {"NA", "NaN", "nan"}
-    blank = Column(labels, codes).test(({"NA", "NaN", "nan"} - starts | {""}).__contains__)
+    padding = {"NA", "NaN", "nan"} - {labels[item] for item in np.unique(codes[:, 0])} if is_padded else set()
+    blank = Column(labels, codes).test({"", *padding}.__contains__)
     used = np.flatnonzero((np.bincount(codes.ravel(), minlength=len(labels)) > 0) & ~unsure)
     if all(is_number(str(labels[item])) for item in used):
         return unsure[codes]
@@ -106,7 +106,7 @@ def notes_on_labels(labels: Sequence[Hashable], rows: Ints, exact: bool) -> list
 
 def _one_spelling(values: list[str], texts: list[str], columns: list[Column], exact: bool) -> list[str]:
     """30 and 30.0 are one item. 1.1 and 1.10 are only if a program padded a whole column with zeros."""
-    if "." not in "".join(texts):
+    if not re.search(r"\.[0-9]*0$", "\n".join(texts), re.MULTILINE):
         return texts
     text_of = dict(zip(values, texts, strict=True))
     filled = [{text_of[value] for value in column.values if not looks_missing(value)} for column in columns]
@@ -124,6 +124,8 @@ def _one_spelling(values: list[str], texts: list[str], columns: list[Column], ex
 def _likeness(label: Hashable) -> Any:
     if not isinstance(label, str):
         return label
+    if label.isdecimal() and len(label) < 20:  # The usual case, made quick.
+        return int(label)
     text = unicodedata.normalize("NFKC", label)
     if looks_numeric(text):
         return Decimal(text.replace(",", "."))

@@ -4,15 +4,19 @@ import ast
 import re
 from collections.abc import Callable
 from functools import cache
+from itertools import chain
 from typing import Any
 
 import numpy as np
 
-from lloc_opt.formats.cells import cleaned, looks_missing
-from lloc_opt.formats.table import Column
-from lloc_opt.problem.arrays import Ints
+from lloc_opt.formats.cells import cleaned, looks_missing, looks_numeric
+from lloc_opt.formats.table import Column, Listed
+from lloc_opt.problem.arrays import Floats
 from lloc_opt.problem.limits import MAX_ROWS, require_at_most
+from lloc_opt.problem.rankings import as_ranks
+from lloc_opt.runtime.errors import InputError
 
+_LIST = re.compile(r"\[.+\]|(c\(|\(').*\)")
 _QUOTED = r"""(?:"(?:[^"\\\n]|\\.)*"|(?<!\w)'(?:[^'\\\n]|\\.)*'(?!\w))"""
 
 
@@ -43,22 +47,28 @@ def tiers_in(value: Any, separator: str | None = None) -> list[list[Any]]:
     return [tier for tier in tiers if tier]
 
 
-def spread(column: Column, is_whole: Callable[[Any], bool] = looks_missing) -> list[tuple[Column, Ints]]:
+def holds_lists(column: Column, references: Column, exact: bool) -> bool:
+    """Labels may hold commas and spaces, so those make a list only where its parts are references."""
+    known = set(references.values)
+    texts = [value for value in column.values if isinstance(value, str) and value not in known]
+    if any(isinstance(value, Listed) for value in column.values) or any(map(_LIST.fullmatch, texts)):
+        return True
+    texts = [text for text in texts if not (exact or looks_numeric(text)) and tiers_in(text)[1:]]
+    if any(separator_in(text) not in ", " or known.issuperset(chain(*tiers_in(text))) for text in texts):
+        return True
+    for text in texts:
+        if "," in text:
+            advice = "write a list as a;b or [a, b], or give --exact-labels if it is one item"
+            raise InputError(f"{text!r} may be a list of items; {advice}", column.first_row_with(text))
+    return False
+
+
+def spread(column: Column, is_whole: Callable[[Any], bool] = looks_missing) -> list[tuple[Column, Floats]]:
     """A column of lists as a column for each place, with each cell's tier."""
-    lists = [
-        [(value, 0)]
-        if is_whole(value)
-        else [(item, rank) for rank, tier in enumerate(tiers_in(value)) for item in tier]
-        for value in column.values
-    ]
-    width = max([1, *map(len, lists)])
-    require_at_most(width * len(column.codes), 4 * MAX_ROWS, "listed items")
-    parts = []
-    for place in range(width):
-        cells = [cells[place] if place < len(cells) else ("", 0) for cells in lists]
-        tiers = np.array([rank for _, rank in cells], np.int64)[column.codes]
-        parts.append((Column([item for item, _ in cells], column.codes), tiers))
-    return parts
+    values, codes, tiers = as_ranks([[cell]] if is_whole(cell) else tiers_in(cell) for cell in column.values)
+    require_at_most(codes.shape[1] * len(column.codes), 4 * MAX_ROWS, "listed items")
+    places = zip(np.where(np.isnan(tiers), len(values), codes).T, tiers.T, strict=True)
+    return [(Column([*values, ""], item).select(column.codes), tier[column.codes]) for item, tier in places]
 
 
 @cache

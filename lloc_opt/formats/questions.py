@@ -1,7 +1,6 @@
 """What the answer to each kind of question says, as comparisons with the closer side first."""
 
 from collections.abc import Callable
-from itertools import accumulate
 from typing import Any
 
 import numpy as np
@@ -13,8 +12,8 @@ from lloc_opt.formats.layout import CODES_ADVICE, OPPOSITE, Layout
 from lloc_opt.formats.lists import spread
 from lloc_opt.formats.table import Column
 from lloc_opt.formats.trials import Trials
-from lloc_opt.problem.arrays import Bools, Floats, Ints
-from lloc_opt.problem.limits import MAX_ROWS
+from lloc_opt.problem.arrays import Floats, Ints
+from lloc_opt.problem.limits import MAX_ROWS, require_at_most
 from lloc_opt.problem.rankings import ordered_pairs
 from lloc_opt.runtime.errors import InputError
 
@@ -26,32 +25,37 @@ _SKIP_ADVICE = "or skip it with --no-answer CODE"
 
 def comparisons_of(trials: Trials, layout: Layout) -> tuple[Ints, Ints]:
     """The comparisons, and for each the trial that it comes from."""
-    items = trials.items
-    if layout.question == "answer":
-        first, second = _coded_sides(trials, layout)
-        answered = np.flatnonzero(first | second)
-        return np.where(first[:, None], items, items[:, OPPOSITE[items.shape[1]]])[answered], answered
-    if layout.question in _OF_THREE:
-        ranks = _ranks(trials, layout, 0)
-        answered, named = np.nonzero(ranks == 0)
-        in_order = items[answered[:, None], _NAMED_FIRST[named]]
-        return in_order[:, _OF_THREE[layout.question]].reshape(-1, 3), answered.repeat(2)
-    start = int(not layout.is_graph)
-    ranks = _ranks(trials, layout, start)
-    for total in accumulate(np.count_nonzero(rank[:, None] < ranks) for rank in ranks.T):
-        if total > MAX_ROWS:
-            raise InputError(f"the answers make more comparisons than the limit of {MAX_ROWS:,}")
-    parts, origins = [], []
-    for rows, better, worse in ordered_pairs(ranks):
-        sides = [items[rows, start + better], items[rows, start + worse]]
-        parts.append(np.column_stack([items[rows, :start], *sides]))
-        origins.append(rows)
-    order = np.argsort(origin := np.concatenate(origins), kind="stable")
-    return np.concatenate(parts)[order], origin[order]
+    items, name, question = trials.items, layout.answers[0], layout.question
+    if layout.has_many_choices:
+        return _triplets(items, _ranks(trials, layout))
+    start = int(question == "winner" and not layout.is_graph)
+    answers = trials.rows[name]
+    places = (
+        _coded_sides(trials, layout)
+        if question == "answer"
+        else _places(trials, layout, answers, name, start)
+    )
+    answered = np.flatnonzero(places >= 0)
+    if question in _OF_THREE:
+        named_first = items[answered[:, None], _NAMED_FIRST[places[answered]]]
+        return named_first[:, _OF_THREE[question]].reshape(-1, 3), answered.repeat(2)
+    return np.where(places[:, None], items[:, OPPOSITE[items.shape[1]]], items)[answered], answered
 
 
-def _coded_sides(trials: Trials, layout: Layout) -> tuple[Bools, Bools]:
-    """The trials whose answer says that the first side is the closer, and those that say the second."""
+def _triplets(items: Ints, ranks: Floats) -> tuple[Ints, Ints]:
+    total = sum(np.count_nonzero(rank[:, None] < ranks) for rank in ranks.T)
+    require_at_most(int(total), MAX_ROWS, "comparisons")
+    parts = [
+        np.column_stack([rows, items[rows, 0], items[rows, 1 + better], items[rows, 1 + worse]])
+        for rows, better, worse in ordered_pairs(ranks)
+    ]
+    found = np.concatenate(parts)
+    found = found[np.argsort(found[:, 0], kind="stable")]
+    return found[:, 1:], found[:, 0]
+
+
+def _coded_sides(trials: Trials, layout: Layout) -> Ints:
+    """0 where the answer says that the first side is the closer, 1 for the second, and -1 for no answer."""
     answers, name = trials.rows[layout.answers[0]], trials.rows.table.spelt(layout.answers[0])
     unanswered = answers.test(layout.is_no_answer)
     if layout.first_closer is None or layout.second_closer is None:
@@ -60,21 +64,20 @@ def _coded_sides(trials: Trials, layout: Layout) -> tuple[Bools, Bools]:
             f"column {name!r} holds {codes}; {CODES_ADVICE}. If it names an item, use --winner for the "
             "closer one, --odd for the odd one out or --central for the most central"
         )
-    first = answers.test(lambda value: code_key(value) == code_key(layout.first_closer))
-    second = answers.test(lambda value: code_key(value) == code_key(layout.second_closer))
-    for row in np.flatnonzero(~(first | second | unanswered))[:1].tolist():
+    side_of = {code_key(layout.first_closer): 0, code_key(layout.second_closer): 1}
+    sides = answers.mapped(lambda value: side_of.get(code_key(value), -1))
+    for row in np.flatnonzero((sides < 0) & ~unanswered)[:1].tolist():
         cause = f"is neither {layout.first_closer} nor {layout.second_closer}; {CODES_ADVICE}, {_SKIP_ADVICE}"
         raise InputError(f"the answer {answers[row]!r} in column {name!r} {cause}", row)
-    return first, second
+    return sides
 
 
-def _ranks(trials: Trials, layout: Layout, start: int) -> Floats:
-    """For the items from place `start` on: 0 if chosen, or the tier if ranked, and infinity for the rest."""
-    shown = trials.items[:, start:]
-    ranks, tier = np.where(shown < 0, np.nan, np.inf), np.zeros(len(shown), np.int64)
+def _ranks(trials: Trials, layout: Layout) -> Floats:
+    """For each choice: 0 if it was chosen, or its tier if it was ranked, and otherwise infinity."""
+    ranks, tier = np.where(trials.items[:, 1:] < 0, np.nan, np.inf), 0
     if layout.question == "ranks":
         given = ranks_in(trials.rows, layout.answers, layout, are_all=True)
-        return np.where(np.isnan(given) | (shown < 0), ranks, given)
+        return np.where(np.isnan(given + ranks), ranks, given)
     labels, find = set(trials.labels), finder(trials.labels)
 
     def is_one_answer(value: Any) -> bool:
@@ -82,26 +85,28 @@ def _ranks(trials: Trials, layout: Layout, start: int) -> Floats:
         return is_decimal or value in labels or value in trials.sources or layout.is_no_answer(value)
 
     for name in layout.answers:
-        column = trials.rows[name]
-        parts = spread(column, is_one_answer) if layout.has_many_choices else [(column, tier)]
-        for part, within in parts:
-            places = _places(trials, layout, part, name, start, ranks)
+        for part, within in (parts := spread(trials.rows[name], is_one_answer)):
+            places = _places(trials, layout, part, name, 1, ranks == np.inf)
             rows = np.flatnonzero(places >= 0)
             ranks[rows, places[rows]] = (tier + within)[rows] if layout.question == "ranked" else 0
         tier += len(parts)
-    is_late = (ranks == np.inf).any(axis=1) & (ranks < np.inf).any(axis=1) & (ranks != 0).all(axis=1)
-    for row in np.flatnonzero(is_late)[:1].tolist():
-        raise InputError("the first choice is missing, though a later one is given", row)
+    if layout.question == "ranked":
+        given = np.stack([~trials.rows[name].test(layout.is_no_answer) for name in layout.answers], axis=1)
+        has_gap = (given[:, 1:] > given[:, :-1]).any(axis=1) & (ranks == np.inf).any(axis=1)
+        for row in np.flatnonzero(has_gap)[:1].tolist():
+            raise InputError("an earlier choice is missing, though a later one is given", row)
     return ranks
 
 
-def _places(trials: Trials, layout: Layout, answers: Column, name: str, start: int, ranks: Floats) -> Ints:
-    """Where each answer stands among the items that are not named yet, or -1 if there is no answer.
+def _places(
+    trials: Trials, layout: Layout, answers: Column, name: str, start: int, is_free: Any = True
+) -> Ints:
+    """Where each answer stands among the free items from place `start` on, or -1 if there is no answer.
 
     The whole column holds items, names of their columns, or with `index_from` their numbers.
     """
     table, sources = trials.rows.table, trials.sources[start:]
-    places = np.broadcast_to(np.arange(len(sources)), ranks.shape)
+    places = np.arange(len(sources))
     readings: list[tuple[Ints, Callable[[Any], int]]] = [(trials.items[:, start:], finder(trials.labels))]
     if layout.index_from is not None:
         numbers: dict[Any, int] = {place + layout.index_from: place for place in range(len(sources))}
@@ -111,7 +116,7 @@ def _places(trials: Trials, layout: Layout, answers: Column, name: str, start: i
         readings.append((places, lambda value: names.get(name_key(str(value)), -1)))
     unanswered, failures = answers.test(layout.is_no_answer), []
     for keys, key_of in readings:
-        matches = (keys == answers.mapped(key_of)[:, None]) & (ranks == np.inf)
+        matches = (keys == answers.mapped(key_of)[:, None]) & is_free
         found = matches.any(axis=1)
         if (found | unanswered).all():
             return np.where(found, matches.argmax(axis=1), -1)
@@ -127,6 +132,5 @@ def _places(trials: Trials, layout: Layout, answers: Column, name: str, start: i
         if layout.question == "ranked":
             advice = f"if it is the rank of a choice, use --ranks, with a column for each; {advice}"
     cause = f"the answer {answers[row]!r} in column {table.spelt(name)!r} names none of the row's choices"
-    raise InputError(
-        f"{cause}{', or names one twice' * layout.has_many_choices}; {advice}, {_SKIP_ADVICE}", row
-    )
+    again = ", or names one twice" * layout.has_many_choices
+    raise InputError(f"{cause}{again}; {advice}, {_SKIP_ADVICE}", row)

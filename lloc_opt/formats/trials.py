@@ -1,20 +1,17 @@
 """The rows of a table that are trials, and the items that each of them shows."""
 
-import re
 from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from lloc_opt.formats.cells import cleaned, looks_numeric
+from lloc_opt.formats.cells import cleaned
 from lloc_opt.formats.labels import missing_cells, shared_labels
 from lloc_opt.formats.layout import Layout
-from lloc_opt.formats.lists import separator_in, spread, tiers_in
-from lloc_opt.formats.table import Column, Listed, Rows, Table
+from lloc_opt.formats.table import Column, Rows, Table
 from lloc_opt.problem.arrays import Ints
 from lloc_opt.runtime.errors import InputError
 
-_LIST = re.compile(r"\[.+\]|(c\(|\(').*\)")
 _WHERE_ADVICE = "if this row is no trial, choose those that are with --where"
 
 
@@ -72,29 +69,15 @@ def without_repeated_headers(rows: Rows, names: list[str]) -> Rows:
 
 def _items_in(rows: Rows, layout: Layout, name: str) -> list[Column]:
     """A column of items, or one for each place in a column of lists."""
+    from lloc_opt.formats.lists import holds_lists, spread  # A plain file does without.
+
     names = layout.columns
     if layout.question == "ranks" and name in layout.answers:  # The column's name is the item.
         return [Column([rows.table.spelt(name)], np.zeros(len(rows), np.int64))]
     is_reference = name == names[0] and len(names) > 1
-    if is_reference or (len(names) > 2 and not _holds_lists(rows[name], rows[names[0]], layout.exact_labels)):
+    if is_reference or (len(names) > 2 and not holds_lists(rows[name], rows[names[0]], layout.exact_labels)):
         return [rows[name]]
     return [part for part, _ in spread(rows[name])]
-
-
-def _holds_lists(column: Column, references: Column, exact: bool) -> bool:
-    """Labels may hold commas and spaces, so those make a list only where its parts are references."""
-    known = set(references.values)
-    texts = [value for value in column.values if isinstance(value, str) and value not in known]
-    if any(isinstance(value, Listed) for value in column.values) or any(map(_LIST.fullmatch, texts)):
-        return True
-    texts = [text for text in texts if not (exact or looks_numeric(text)) and tiers_in(text)[1:]]
-    if any(separator_in(text) not in ", " or known.issuperset(chain(*tiers_in(text))) for text in texts):
-        return True
-    for text in texts:
-        if "," in text:
-            advice = "write a list as a;b or [a, b], or give --exact-labels if it is one item"
-            raise InputError(f"{text!r} may be a list of items; {advice}", column.first_row_with(text))
-    return False
 
 
 def _require_width(layout: Layout, width: int, num_columns: int) -> None:

@@ -204,7 +204,11 @@ def test_tensors_hold_signed_counts():
         ("x,y,z,left,right / a,b,c,3,1", {**XYZ, "count": "left"}, "--against right"),
         ("r,x,y,z,best,next / r,a,b,c,a,c", {"columns": "r,x,y,z", "ranked": "best"}, "column 'next'"),
         ("r,s1,s2,s3,k / r,a,b,c,a", {"columns": "r,s1,s2", "chosen": "k"}, "column 's3'"),
-        ("r,x,y,z,k1,k2 / r,a,b,c,,b", {"columns": "r,x,y,z", "ranked": "k1,k2"}, "first choice is missing"),
+        (
+            "r,x,y,z,k1,k2 / r,a,b,c,,b",
+            {"columns": "r,x,y,z", "ranked": "k1,k2"},
+            "earlier choice is missing",
+        ),
         ("r,x,y,rx,ry / r,a,b,2,1", {"columns": "r,x,y", "ranked": "rx,ry"}, "use --ranks"),
         ('r,yes,no / r,"a,b","c,d"', {"columns": "r,yes,no", "chosen": "yes"}, "'a,b' may be a list"),
         ("anchor,near,far / 1.1,1.2,1.3 / 1.2,1.10,1.3", {}, "looks like"),
