@@ -29,6 +29,7 @@ class FileTable(Table):
 
     def read(self, places: Sequence[int], num_items: int = 0) -> tuple[list[Column], Ints]:
         indexes: list[dict[str, int]] = [defaultdict(count().__next__) for _ in places]
+        indexes[:num_items] = indexes[:1] * min(num_items, len(places))  # One index is quicker to search.
         parts: list[list[Ints]] = [[np.empty(0, np.int64)] for _ in range(len(places) + 1)]
         start, num_rows = self.start, 0
         for rows, lines in self.grid.chunks():
@@ -39,11 +40,13 @@ class FileTable(Table):
             for place, index, codes in zip(places, indexes, parts, strict=False):
                 cells = map(itemgetter(place), rows)
                 codes.append(np.fromiter(map(index.__getitem__, cells), np.int64, len(rows)))
-            if any(len(index) > MAX_ITEMS + 1 for index in indexes[:num_items]):  # One may be the empty cell.
+            if num_items and len(indexes[0]) > MAX_ITEMS + 1:  # One may be the empty cell.
                 raise self.error(f"there are more items than the limit of {MAX_ITEMS:,}")
             parts[-1].append(lines)
         *codes, lines = map(np.concatenate, parts)
-        return [Column(list(map(cleaned, index)), codes[k]) for k, index in enumerate(indexes)], lines
+        items = list(map(cleaned, indexes[0]))
+        values = (items if index is indexes[0] else list(map(cleaned, index)) for index in indexes)
+        return [Column(*column).select(np.s_[:]) for column in zip(values, codes, strict=True)], lines
 
     def _regular(self, rows: list[Row], lines: Ints, start: int) -> tuple[list[Row], Ints]:
         """The rows that hold data, each at least as wide as the header."""

@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
+from itertools import compress
 from typing import Any, Self
 
 import numpy as np
@@ -40,7 +41,7 @@ class Column:
         """Some rows, with only the values that they hold."""
         codes = self.codes[rows]
         used = np.bincount(codes, minlength=len(self.values)) > 0
-        return type(self)([self.values[code] for code in np.flatnonzero(used)], (used.cumsum() - 1)[codes])
+        return type(self)(list(compress(self.values, used.tolist())), (used.cumsum() - 1)[codes])
 
     def to_list(self) -> list[Any]:
         return [self.values[code] for code in self.codes.tolist()]
