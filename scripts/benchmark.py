@@ -1,36 +1,31 @@
 """Measure the tables of docs/benchmarks.md, print them, and fail on any wrong answer.
 
-python scripts/benchmark.py z3 check --data DATA --write
+python scripts/benchmark.py exact auto --data DATA --write
 python scripts/benchmark.py regression --data DATA --against OTHER/.venv/bin/python --cpu
 python scripts/benchmark.py reach --data DATA --match 'eggs30*' --drop 1 --time-limit 20
 """
 
 import shlex
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import click
 from cases import numbers
-from tables import approx, cblearn, reach, regression, startup, stopping, versus
-from tables.settings import Rows, Settings
+from tables import approx, cblearn, reach, regression, scales, startup, stopping, versus
+from tables.settings import Settings
 
 import lloc_opt
 from lloc_opt.formats.output import whole_file
 
 PAGE = Path(__file__).parents[1] / "docs/benchmarks.md"
 
-TABLES: dict[str, Callable[[Settings], Rows]] = {
-    table.__name__.replace("_", "-"): table
-    for group in [
-        (versus.z3, versus.small, versus.auto, versus.check, versus.milp, versus.margin, versus.arc_sets),
-        (cblearn.fit, cblearn.embed, approx.approx, startup.start_up, stopping.stopping),
-        (reach.reach, regression.features, regression.regression),
-    ]
-    for table in group
-}
+_EXACT = [versus.exact, versus.small, versus.auto, reach.reach, regression.regression]
+_INEXACT = [cblearn.fit, cblearn.embed, approx.approx, scales.coverage, scales.held_out, scales.dimension]
+_RUNTIME = [regression.features, startup.start_up, stopping.stopping]
+TABLES = {table.__name__.replace("_", "-"): table for table in _EXACT + _INEXACT + _RUNTIME}
 
 _LIST = "\b\nTables:\n" + "\n".join(f"  {name:14}{table.__doc__}" for name, table in TABLES.items())
+_FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
 
@@ -40,13 +35,10 @@ def command_of(name: str, settings: Settings) -> str:
     for pattern in settings.match:
         words += ["--match", pattern]
     seeds = ",".join(map(str, settings.seeds)) or None
-    for option, value in [
-        ("--seeds", seeds),
-        ("--time-limit", settings.time_limit),
-        ("--drop", settings.drop),
-    ]:
-        words += [] if value is None else [option, str(value)]
-    return shlex.join(words + ["--cpu"] * (settings.cpu and name == "regression"))
+    numeric = {"time-limit": settings.time_limit, "experiments": settings.experiments, "drop": settings.drop}
+    for option, value in {"seeds": seeds, **numeric}.items():
+        words += [] if value is None else [f"--{option}", str(value)]
+    return shlex.join(words + ["--cpu"] * settings.cpu)
 
 
 def around_table(name: str) -> tuple[str, str]:
@@ -72,32 +64,28 @@ def measure(name: str, settings: Settings) -> list[str]:
 
 @click.command(help=__doc__.replace("\n\n    ", "\n\n\b\n    "), epilog=_LIST)
 @click.argument("names", metavar="TABLE...", nargs=-1, required=True, type=click.Choice(list(TABLES)))
-@click.option(
-    "--data", type=click.Path(exists=True, file_okay=False, path_type=Path), help="The public data."
-)
+@click.option("--data", type=_FOLDER, help="The folder of public data.")
 @click.option("--against", type=_FILE, help="The Python of another checkout, for regression.")
 @click.option("--cblearn", type=_FILE, help="The Python of an environment that has cblearn.")
 @click.option("--match", multiple=True, help="Only the rows whose name fits one of these patterns.")
 @click.option("--seeds", type=numbers, default="", help="Generate with these seeds, such as 1,2,3.")
-@click.option(
-    "--time-limit", type=click.FloatRange(0, min_open=True), help="In place of the table's own cap."
-)
-@click.option(
-    "--drop", type=click.IntRange(0), metavar="SEED", help="For reach: drop a random item of each file."
-)
-@click.option("--cpu", is_flag=True, help="For regression: count processor time, which suits a busy machine.")
+@click.option("--time-limit", type=click.FloatRange(0.001), help="In place of the table's own cap.")
+@click.option("--experiments", type=click.IntRange(1), help="For each row of coverage and dimension.")
+@click.option("--drop", type=click.IntRange(0), metavar="SEED", help="For reach: drop an item of each file.")
+@click.option("--cpu", is_flag=True, help="For regression and features: count processor time.")
+@click.option("--figure", type=Path, help="For approx: draw the table in this file.")
 @click.option("--write", is_flag=True, help="Put each table and its command into docs/benchmarks.md.")
-def main(names: tuple[str, ...], **options: Any) -> None:
+def main(names: tuple[str, ...], write: bool, **options: Any) -> None:
     settings = Settings(**options)
-    for name in names if settings.write else ():
+    for name in names if write else ():
         around_table(name)  # Fails before any time is spent.
     for name in names:
         lines = measure(name, settings)
         click.echo()
-        if settings.write:
+        if write:
             before, after = around_table(name)
             with whole_file(PAGE) as file:
-                file.write(before + "\n".join(lines) + f"\n\n`{command_of(name, settings)}`\n" + after)
+                file.write(before + "\n".join(lines) + f"\n\n`{command_of(name, settings)}` " + after)
 
 
 if __name__ == "__main__":

@@ -41,7 +41,7 @@ def measure(job: str, data: Any, options: dict[str, Any], cpu: bool) -> Timed:
         result, seconds = best_of(lambda: lloc_opt.feedback_arc_set(data, **options))
         return Timed((result.lower_bound, result.weight), seconds)
     instance = lloc_opt.Instance.from_indices(*data)
-    if job in ("check", "ranges", "report"):
+    if job in ("check", "ranges", "bootstrap", "report"):
         return Timed((0, 0), best_of(lambda: getattr(lloc_opt, job)(instance, **options)).seconds)
     certificate = Path(SCRATCH.name, "certificate") if job in ("certify", "verify") else None
     engine = "search" if certificate else job

@@ -31,7 +31,7 @@ def fit(settings: Settings) -> Rows:
 
 def embed(settings: Settings) -> Rows:
     """`studies.embed` against SOE, in milliseconds for an embedding that satisfies every triplet."""
-    shapes = {f"{size} in {dimension}": (size, dimension) for dimension, size in product((1, 2, 5), (10, 45))}
+    shapes = {f"{size} in {dimension}": (size, dimension) for dimension, size in product((1, 5), (10, 45))}
     yield "Points and dimensions", "embed", "SOE, margin 0.1", "SOE, margin 0.001", "Ratio to the faster"
     with remote() as here, remote(settings.path("cblearn")) as there:
         sides = [(here, None), (there, 0.1), (there, 0.001)]

@@ -25,6 +25,7 @@ _FEATURES: dict[str, Family] = {
     "certify: flip and gauss 15": planted("flip,gauss", 15, 5),
     "verify: flip and gauss 15": planted("flip,gauss", 15, 5),
     "ranges: gauss 10, 300 rows": planted("gauss", 10, num_rows=300),
+    "bootstrap: gauss 10, 300 rows": planted("gauss", 10, 1, num_rows=300),
     "report: gauss 10, 300 rows": planted("gauss", 10, 1, num_rows=300),
     "read: 100,000 rows": planted("flip", 3000, 2, num_rows=100_000),
 }

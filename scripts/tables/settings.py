@@ -19,9 +19,10 @@ class Settings(NamedTuple):
     match: Sequence[str] = ()
     seeds: Sequence[int] = ()
     time_limit: float | None = None
+    experiments: int | None = None
     drop: int | None = None
     cpu: bool = False
-    write: bool = False
+    figure: Path | None = None
 
     def path(self, option: str) -> Path:
         if getattr(self, option) is None:

@@ -2,11 +2,11 @@
 
 from functools import partial
 from statistics import geometric_mean
-from typing import Any
+from typing import Any, NamedTuple
 
 from cases import Case
 from compare_solvers import disagreement, measure, ours
-from peers import PEERS, Answer, Solver, is_installed, z3_check
+from peers import PEERS, Answer, Solver, is_installed, z3_check, z3_optimise
 from timing import timed
 
 import lloc_opt
@@ -15,50 +15,54 @@ from tables.graphs import GRAPHS, igraph_best
 from tables.settings import Rows, Settings, duration, figure, require
 
 
-def z3(settings: Settings) -> Rows:
-    """The default `solve` against Z3."""
-    families = {
-        "set small, five shuffles": files("small", shuffles=5),
-        "set small, natural order": files("small", ordered=True),
-        "set quadruples": files("quadruples"),
-        "set quadruples, natural order": files("quadruples", ordered=True),
-        "flip and gauss 12": planted("flip,gauss", 12),
+class Contest(NamedTuple):
+    own: Solver
+    peers: dict[str, Solver]
+    family: Family
+    cap: float = 3
+
+
+def _check(instance: lloc_opt.Instance, order: Any, cap: float) -> Answer:
+    result, seconds = timed(lambda: lloc_opt.check(instance, order=order, time_limit=cap))
+    fails = int(result.status == "conflict")
+    return Answer(None if result.stopped_by else fails, fails, seconds)
+
+
+def _arc_set(matrix: Any, _: object, cap: float) -> Answer:
+    result, seconds = timed(lambda: lloc_opt.feedback_arc_set(matrix, cap))
+    return Answer(result.weight, result.lower_bound, seconds)
+
+
+_BIG_M = ["textbook-highs", "textbook-scip", "textbook-gurobi", "strengthened-highs"]
+Z3 = {"Z3": z3_optimise}
+_solving = partial(Contest, partial(ours, "auto"), Z3)
+_margin = partial(Contest, partial(ours, "milp", margin=0.05), {"Z3": partial(z3_optimise, margin=0.05)})
+
+
+def exact(settings: Settings) -> Rows:
+    """`solve`, `check` and `feedback_arc_set` against the exact peers."""
+    big_m = {name: PEERS[name] for name in _BIG_M if is_installed(name)} | Z3
+    contests = {
+        "solve: set small, five shuffles": _solving(files("small", shuffles=5)),
+        "solve: set small, natural order": _solving(files("small", ordered=True)),
+        "solve: set quadruples": _solving(files("quadruples")),
+        "solve: set quadruples, natural order": _solving(files("quadruples", ordered=True)),
+        "solve: flip and gauss 12": _solving(planted("flip,gauss", 12)),
+        "milp: flip and gauss 9": Contest(partial(ours, "milp"), big_m, planted("flip,gauss", 9, 2)),
+        "margin 0.05: flip and gauss 8": _margin(planted("flip,gauss", 8)),
+        "margin 0.05: flip and gauss 10": _margin(planted("flip,gauss", 10, 2)),
     }
-    return _versus(partial(ours, "auto"), {"Z3": PEERS["z3"]}, families, 3, settings)
+    for name, family in NEARLY_CONSISTENT.items():
+        contests[f"check: {name}"] = Contest(_check, {"Z3": z3_check}, family)
+    for name, family in GRAPHS.items():
+        contests[f"fas: {name}"] = Contest(_arc_set, {"igraph": igraph_best}, family, cap=1)
+    return _versus(contests, settings)
 
 
 def small(settings: Settings) -> Rows:
-    """The same for each file of set small, under five shuffles."""
-    families = {case.name: files(case.name, shuffles=5) for case in files("small")(settings)}
-    return _versus(partial(ours, "auto"), {"Z3": PEERS["z3"]}, families, 3, settings)
-
-
-def check(settings: Settings) -> Rows:
-    """`check` against Z3."""
-    return _versus(_check, {"Z3": z3_check}, NEARLY_CONSISTENT, 3, settings)
-
-
-def milp(settings: Settings) -> Rows:
-    """Engine `milp` against big-M models and Z3."""
-    names = ["textbook-highs", "textbook-scip", "textbook-gurobi", "strengthened-highs", "z3"]
-    families = {"flip and gauss 9": planted("flip,gauss", 9, 2), "lightness": files("lightness__sub[1-4]")}
-    peers = {name: PEERS[name] for name in names if is_installed(name)}
-    return _versus(partial(ours, "milp"), peers, families, 1.5, settings)
-
-
-def margin(settings: Settings) -> Rows:
-    """Engine `milp` against Z3, with margin 0.05."""
-    families = {f"flip and gauss {size}": planted("flip,gauss", size, 2) for size in (8, 10)}
-    families["numerosity"] = lambda _: [
-        case.without_known_values() for case in files("numerosity*")(settings)
-    ]
-    peers = {"Z3": partial(PEERS["z3"], margin=0.05)}
-    return _versus(partial(ours, "milp", margin=0.05), peers, families, 3, settings)
-
-
-def arc_sets(settings: Settings) -> Rows:
-    """`feedback_arc_set` against igraph."""
-    return _versus(_arc_set, {"igraph": igraph_best}, GRAPHS, 1, settings)
+    """`solve` against Z3 on each file of set small, under five shuffles."""
+    names = [case.name for case in files("small")(settings)]
+    return _versus({name: _solving(files(name, shuffles=5)) for name in names}, settings)
 
 
 def auto(settings: Settings) -> Rows:
@@ -70,11 +74,9 @@ def auto(settings: Settings) -> Rows:
         yield name, *(_time(runs) for runs in answers.values())
 
 
-def _versus(
-    own: Solver, peers: dict[str, Solver], families: dict[str, Family], cap: float, settings: Settings
-) -> Rows:
-    yield "Family", "Cases", "Ours", "Peer", "Its time", "Ratio", "Least ratio"
-    for name, family in settings.chosen(families):
+def _versus(contests: dict[str, Contest], settings: Settings) -> Rows:
+    yield "Call and family", "Cases", "Ours", "Peer", "Its time", "Ratio", "Least ratio"
+    for name, (own, peers, family, cap) in settings.chosen(contests):
         cases = family(settings)
         answers = _race({"ours": own, **peers}, cases, settings.time_limit or cap)
         for peer in peers:
@@ -99,14 +101,3 @@ def _race(solvers: dict[str, Solver], cases: list[Case], cap: float) -> dict[str
 def _time(answers: list[Answer]) -> str:
     num_capped = sum(not answer.proved for answer in answers)
     return duration(answers) + f" ({num_capped} capped)" * bool(num_capped)
-
-
-def _check(instance: lloc_opt.Instance, order: Any, cap: float) -> Answer:
-    result, seconds = timed(lambda: lloc_opt.check(instance, order=order, time_limit=cap))
-    fails = int(result.status == "conflict")
-    return Answer(None if result.stopped_by else fails, fails, seconds)
-
-
-def _arc_set(matrix: Any, _: object, cap: float) -> Answer:
-    result, seconds = timed(lambda: lloc_opt.feedback_arc_set(matrix, cap))
-    return Answer(result.weight, result.lower_bound, seconds)

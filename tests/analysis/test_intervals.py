@@ -2,8 +2,7 @@
 
 import numpy as np
 import pytest
-from measure_coverage import simulate
-from observers import AWKWARD, USUAL, Design, experiment, triads
+from observers import AWKWARD, USUAL, Design, experiment, simulate, triads
 from oracles import SHARED_DATA, needs_public_data
 from scipy.stats import norm
 

@@ -1,7 +1,6 @@
 import numpy as np
 import pytest
-from measure_coverage import simulate
-from observers import GROWING, USUAL, Design, answers_about, experiment, probit_mlds, shape, triads
+from observers import GROWING, USUAL, Design, answers_about, experiment, probit_mlds, shape, simulate, triads
 from oracles import SHARED_DATA, needs_public_data
 from scipy.optimize import approx_fprime
 from scipy.stats import norm

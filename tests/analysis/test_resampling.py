@@ -4,8 +4,7 @@ import joblib
 import numpy as np
 import pandas as pd
 import pytest
-from measure_coverage import simulate
-from observers import Design, every_triplet, triads
+from observers import Design, every_triplet, simulate, triads
 from oracles import count_violated, z3_optimum
 
 import lloc_opt

@@ -6,7 +6,8 @@ import benchmark
 import pytest
 from cases import generated
 from click.testing import CliRunner
-from peers import PEERS, Answer
+from peers import Answer
+from tables import versus
 from tables.graphs import igraph_best, tournament
 from tables.reach import without_an_item
 from tables.remote import remote
@@ -44,19 +45,24 @@ def page(tmp_path, monkeypatch):
 
 def test_the_page_has_a_place_for_each_summary_table():
     marked = re.findall(r"<!-- table (\S+) -->", benchmark.PAGE.read_text("utf-8"))
-    assert sorted(marked) == sorted(set(benchmark.TABLES) - {"small", "regression"})
+    assert sorted(marked) == sorted(
+        set(benchmark.TABLES) - {"small", "regression", "approx", "coverage", "dimension"}
+    )
 
 
 def test_write_replaces_the_table_and_states_its_command(data, page):
     result = run("small", "--data", data, "--time-limit", 9, "--write")
     assert last_row(result)[:2] == ["cycle", "5"]
-    command = "`python scripts/benchmark.py small --time-limit 9.0`\n"
+    command = "`python scripts/benchmark.py small --time-limit 9.0` "
     assert page.read_text() == PAGE.replace("stale\n", result.stdout + command)
 
 
 @pytest.mark.parametrize(
     ("arguments", "message"),
-    [(["small", "z3"], "no markers for table z3"), (["small", "--match", "typo"], "no row of table small")],
+    [
+        (["small", "auto"], "no markers for table auto"),
+        (["small", "--match", "typo"], "no row of table small"),
+    ],
 )
 def test_a_mistake_leaves_the_page_alone(data, page, arguments, message):
     assert message in run(*arguments, "--data", data, "--write").output
@@ -64,18 +70,18 @@ def test_a_mistake_leaves_the_page_alone(data, page, arguments, message):
 
 
 def test_a_disagreement_fails_and_writes_nothing(data, page, monkeypatch):
-    monkeypatch.setitem(PEERS, "z3", lambda *_: Answer(2, 2, 1.0))
+    monkeypatch.setitem(versus.Z3, "Z3", lambda *_: Answer(2, 2, 1.0))
     result = run("small", "--data", data, "--write")
     assert (result.exit_code, page.read_text()) == (1, PAGE)
     assert "Z3 claims at least 2" in result.output
 
 
 def test_a_missing_option_is_named():
-    assert "needs --data" in run("z3").output
+    assert "needs --data" in run("small").output
 
 
 def test_a_capped_peer_counts_as_the_cap(data, monkeypatch):
-    monkeypatch.setitem(PEERS, "z3", lambda *_: Answer(None, 0, 99))
+    monkeypatch.setitem(versus.Z3, "Z3", lambda *_: Answer(None, 0, 99))
     assert last_row(run("small", "--data", data, "--time-limit", 20))[4] == "20 s (5 capped)"
 
 
@@ -121,3 +127,16 @@ def test_a_failure_in_another_process_is_reported():
         assert call(divmod, 7, 2) == (3, 1)
         with pytest.raises(ChildProcessError, match="divmod failed"):
             call(divmod, 1, 0)
+
+
+def test_coverage_is_measured_on_simulated_observers():
+    row = last_row(run("coverage", "--match", "probit*plateaus", "--experiments", 3))
+    assert 50 < float(row[1].rstrip("%")) <= 100
+
+
+def test_a_circle_needs_a_second_dimension():
+    assert last_row(run("dimension", "--match", "circle", "--experiments", 1))[:3] == [
+        "circle",
+        "100.0%",
+        "0.0%",
+    ]

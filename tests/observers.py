@@ -12,8 +12,13 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import log_ndtr
 
+import lloc_opt
+from lloc_opt.analysis.alignment import aligned
 from lloc_opt.problem.arrays import Floats, Ints
 from lloc_opt.problem.instance import Instance
+
+# A simulation cannot wait for proofs, and needs none.
+SECONDS_TO_SOLVE = 0.1
 
 
 class Design(NamedTuple):
@@ -154,3 +159,35 @@ def probit_mlds(rows: Ints, size: int) -> tuple[Floats, Floats]:
     slopes = (np.eye(size) - np.outer(scale / scale[-1], np.eye(size)[-1]))[:, 1:] / scale[-1]
     covariance = slopes @ np.linalg.pinv(design.T @ (information[:, None] * design)) @ slopes.T
     return scale, 2 * 1.96 * np.sqrt(abs(covariance.diagonal()))
+
+
+class Outcomes(NamedTuple):
+    """A row for each experiment and a column for each item."""
+
+    covered: Floats
+    width: Floats
+    error: Floats
+    optimum_error: Floats
+    mlds_width: Floats
+    mlds_error: Floats
+
+
+def simulate(design: Design, method: str, experiments: int, rng: np.random.Generator) -> Outcomes:
+    ordered, outcomes = design.order == "natural", []
+    for _ in range(experiments):
+        truth, instance, observers = experiment(design, rng)
+        options = {"order": design.order, "observer": observers, "seed": int(rng.integers(2**31))}
+        if method == "probit":
+            found = lloc_opt.probit(instance, time_limit=4 * SECONDS_TO_SOLVE, **options)
+        else:
+            found = lloc_opt.bootstrap(instance, replicates=99, threads=1, **options)
+        scale, optimum, intervals = (
+            np.array([by_item[item] for item in range(design.size)])
+            for by_item in (found.scale, found.result.positions, found.intervals)
+        )
+        target = aligned(truth[None], scale if method == "probit" else optimum, ordered)[0]
+        (mlds, mlds_width), (low, high) = probit_mlds(instance.rows, design.size), intervals.T
+        error, optimum_error, mlds_error = aligned(np.array([scale, optimum, mlds]), truth, ordered) - truth
+        covered = (low <= target) & (target <= high)
+        outcomes.append([covered, high - low, error, optimum_error, mlds_width, mlds_error])
+    return Outcomes(*np.swapaxes(outcomes, 0, 1)[..., slice(1, -1) if ordered else slice(None)])
