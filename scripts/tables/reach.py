@@ -53,6 +53,8 @@ def _lognormal(settings: Settings) -> list[Case]:
 
 
 _FAMILIES = {name: _file(name) for name in _NAMES.split()} | {
+    "known order: the five eggs30": files("eggs30__*", ordered=True),
+    "flip 30": planted("flip", 30, 4),
     "gauss 24": planted("gauss", 24, 10),
     "flip 40": planted("flip", 40, 4),
     "flip 22": planted("flip", 22),
