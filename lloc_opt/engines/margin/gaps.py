@@ -37,7 +37,7 @@ _WORK_OF_SETTING_UP = 200_000
 # of the line has multipliers too uneven to weigh the slack, so the threshold does most of the choosing.
 _SEARCHES = (0.65, 8.0), (0.8, 4.0)
 # With more margins than this to an item, most rays are plain contradictions.
-_ROOMY, _ROOMY_SEARCHES = 20, ((0.5, 0.11), (0.65, 8.0))
+_ROOMY, _ROOMY_SEARCHES = 100, ((0.5, 0.11), (0.65, 8.0))
 
 # Past this many margins, no ray that the finder's integers can hold is too long for the line.
 _LONGEST_LINE = 2**60
