@@ -28,64 +28,84 @@ class Pool:
         self._rows = merged.first(min(most, len(merged)))
 
     def violated_by(self, values: Floats) -> Rows:
-        rows, is_violated = self._rows, np.empty(len(self._rows), bool)
-        _mark_violated(*rows.arrays, values, is_violated)
-        return selected(rows, is_violated)
+        return Rows(*_violated(self._rows.arrays, values))
 
 
 def carrying_and_new(rows: Rows, duals: Floats, cuts: Rows) -> tuple[Rows, Floats]:
     """The rows that have a dual, then the cuts that are not among them, and the duals of both."""
-    rows, duals = rows + cuts, np.concatenate([duals, np.zeros(len(cuts))])
-    keep = duals > 0
-    keep[len(rows) - len(cuts) :] = True
-    digests = np.zeros(len(rows), np.int64)
-    _digest(rows.starts, rows.literals, rows.coefficients, digests)
-    _unmark_repeats(digests, keep, np.zeros(2 << len(rows).bit_length(), np.int32))
-    keep |= duals > 0
-    return selected(rows, keep), duals[keep]
+    arrays, duals = _merged(rows.arrays, duals, cuts.arrays)
+    return Rows(*arrays), duals
 
 
 def selected(rows: Rows, keep: Bools) -> Rows:
     """As `Rows.select`, but several times faster on many short rows."""
-    kept = Rows.blank(int(np.count_nonzero(keep)), int(np.diff(rows.starts) @ keep))
-    _copy_marked(rows.arrays, keep, kept.arrays)
-    return kept
+    return Rows(*_marked(rows.arrays, keep, rows.arrays, keep[:0]))
 
 
 @kernel
-def _copy_marked(source: tuple, keep: Bools, target: tuple) -> None:
-    starts, literals, coefficients, sides = source
-    new_starts, new_literals, new_coefficients, new_sides = target
-    count = end = 0
-    for row in range(len(keep)):
-        if keep[row]:
-            for entry in range(starts[row], starts[row + 1]):
-                new_literals[end], new_coefficients[end] = literals[entry], coefficients[entry]
-                end += 1
-            new_sides[count], new_starts[count + 1] = sides[row], end
-            count += 1
-
-
-@kernel
-def _mark_violated(
-    starts: Ints, literals: Ints, coefficients: Ints, sides: Ints, values: Floats, is_violated: Bools
-) -> None:
+def _violated(rows: tuple, values: Floats) -> tuple:
+    starts, literals, coefficients, sides = rows
+    size = len(values)
+    truth, is_violated = np.empty(2 * size + 1), np.empty(len(sides), np.bool_)
+    for variable in range(size):
+        truth[size + 1 + variable], truth[size - 1 - variable] = values[variable], 1 - values[variable]
     for row in range(len(sides)):
         missing = sides[row] - _LEAST_VIOLATION
-        for entry in range(starts[row], starts[row + 1]):
-            value = values[abs(literals[entry]) - 1]
-            missing -= coefficients[entry] * (value if literals[entry] > 0 else 1 - value)
-            if missing <= 0:
-                break
+        for entry in range(np.uint64(starts[row]), np.uint64(starts[row + 1])):
+            missing -= coefficients[entry] * truth[np.uint64(size + literals[entry])]
         is_violated[row] = missing > 0
+    return _marked(rows, is_violated, rows, is_violated[:0])
 
 
 @kernel
-def _digest(starts: Ints, literals: Ints, coefficients: Ints, digests: Ints) -> None:
+def _merged(rows: tuple, duals: Floats, cuts: tuple) -> tuple:
+    keep, is_new = np.empty(len(duals), np.bool_), np.ones(len(cuts[3]), np.bool_)
+    for row in range(len(duals)):
+        keep[row] = duals[row] > 0
+    size = 2
+    while size < 2 * (len(keep) + len(is_new)):
+        size *= 2
+    table = np.zeros(size, np.int32)
+    _unmark_repeats(_digests(rows), keep.copy(), table)  # A row that has a dual stays in any case.
+    _unmark_repeats(_digests(cuts), is_new, table)
+    merged = _marked(rows, keep, cuts, is_new)
+    new_duals, count = np.zeros(len(merged[3])), 0
+    for row in range(len(duals)):
+        if keep[row]:
+            new_duals[count], count = duals[row], count + 1
+    return merged, new_duals
+
+
+@kernel
+def _marked(first: tuple, keep_first: Bools, second: tuple, keep_second: Bools) -> tuple:
+    """The arrays of the marked rows of one batch, and then of another."""
+    parts, count, end = ((first, keep_first), (second, keep_second)), 0, 0
+    for (starts, _, _, _), keep in parts:
+        for row in range(len(keep)):
+            count, end = count + keep[row], end + keep[row] * (starts[row + 1] - starts[row])
+    new_starts, new_sides = np.zeros(count + 1, np.int64), np.empty(count, np.int32)
+    new_literals, new_coefficients = np.empty(end, np.int32), np.empty(end, np.int8)
+    count = end = 0
+    for (starts, literals, coefficients, sides), keep in parts:
+        for row in range(len(keep)):
+            if keep[row]:
+                for entry in range(starts[row], starts[row + 1]):
+                    new_literals[end], new_coefficients[end] = literals[entry], coefficients[entry]
+                    end += 1
+                new_sides[count], new_starts[count + 1] = sides[row], end
+                count += 1
+    return new_starts, new_literals, new_coefficients, new_sides
+
+
+@kernel
+def _digests(rows: tuple) -> Ints:
+    starts, literals, coefficients, sides = rows
+    digests = np.zeros(len(sides), np.int64)
     for row in range(len(digests)):
         for entry in range(np.uint64(starts[row]), np.uint64(starts[row + 1])):
             mixed = (128 * np.int64(literals[entry]) + coefficients[entry]) * 0x2545F4914F6CDD1D
             digests[row] += (mixed ^ mixed >> 29) * (mixed | 1)
+    return digests
 
 
 @kernel
