@@ -8,7 +8,10 @@ from typing import Any
 
 import numpy as np
 import pyomo.environ as pyo
+from pyomo.common.gc_manager import PauseGC
+from pyomo.core.expr import InequalityExpression, LinearExpression
 
+from lloc_opt.cutting.rows import Rows
 from lloc_opt.models.binary import BinaryModel, num_quadruples, size_refusal, widest_pair
 from lloc_opt.models.margin import DEFAULT_MARGIN, rows_to_model
 from lloc_opt.problem.arrays import Bools, Ints, Positions
@@ -83,10 +86,11 @@ def big_m_model(
     ends = widest_pair(proper, untied) if break_mirror and len(proper) and not net.ordered else None
     builder = _Builder(net, range(net.num_items) if labels is None else labels, start, untied)
     binary = BinaryModel(proper, ends, Run()) if formulation == "strengthened" and len(proper) else None
-    builder.add_order(binary, ends)
-    builder.add_textbook_rows(margin, unit)
-    if binary:
-        builder.add_binary_rows(binary, is_proper)
+    with PauseGC():
+        builder.add_order(binary, ends)
+        builder.add_textbook_rows(margin, unit)
+        if binary:
+            builder.add_binary_rows(binary, is_proper)
     return builder.model
 
 
@@ -151,8 +155,8 @@ class _Builder:
             for p, q, r, s in binary.midpoints.questions.tolist()
         ] + list(closer.values())
 
-        def term(literal: int) -> Any:
-            return columns[literal - 1] if literal > 0 else 1 - columns[-literal - 1]
+        # Indexed by literal. Pyomo's operators take several times as long as building each row whole.
+        terms = [None, *columns, *(-column for column in columns[::-1])]
 
         families = {
             "agreement": binary.agreement(),
@@ -160,13 +164,11 @@ class _Builder:
             "distance_transitivity": binary.distance_transitivity(),
         }
         for name, clauses in families.items():
-            literals = clauses.literals.tolist()
-            rows = [sum(map(term, literals[i:j])) >= 1 for i, j in pairwise(clauses.starts.tolist())]
-            self.model.add_component(name, pyo.ConstraintList(rule=rows))
+            self.model.add_component(name, _constraints(clauses, terms))
         holds = binary.distances(self._net.rows[is_proper]).tolist()
         counted = zip(compress(self._violated.values(), is_proper), holds, strict=True)
         self.model.counted = pyo.ConstraintList(
-            rule=[violated + term(held) >= 1 for violated, held in counted]
+            rule=[violated + terms[held] >= int(held > 0) for violated, held in counted]
         )
 
     def _variables(self, name: str, index: Ints, values: Any) -> dict[tuple[int, ...], Any]:
@@ -180,6 +182,16 @@ class _Builder:
             for variable, value in zip(block.values(), values.astype(float).tolist(), strict=True):
                 variable.value = value
         return dict(zip(keys, block.values(), strict=True))
+
+
+def _constraints(clauses: Rows, terms: list[Any]) -> pyo.Constraint:
+    listed = [terms[literal] for literal in clauses.literals.tolist()]
+    sides = 1 - np.add.reduceat(clauses.literals < 0, clauses.starts[:-1], dtype=np.int64)
+    rows = [
+        InequalityExpression((side, LinearExpression(listed[start:end])), False)
+        for side, (start, end) in zip(sides.tolist(), pairwise(clauses.starts.tolist()), strict=True)
+    ]
+    return pyo.Constraint(range(1, len(rows) + 1), rule=lambda _, row: rows[row - 1])
 
 
 def _distinct_pairs(rows: Ints) -> Ints:

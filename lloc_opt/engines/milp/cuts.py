@@ -9,6 +9,7 @@ import numpy as np
 
 from lloc_opt.cutting.lp import LP
 from lloc_opt.cutting.policy import Policy, fractionality, nearest_literal
+from lloc_opt.cutting.pool import Pool, selected
 from lloc_opt.cutting.rows import NO_ROWS, Rows
 from lloc_opt.cutting.safe_bound import SafeBound
 from lloc_opt.cutting.simplex_lp import SimplexLP
@@ -30,6 +31,9 @@ _FEW_ROWS = 20
 _MAX_RAYS = 50
 _FINDER_WORK_PER_ROUND = 1_000_000
 
+# The tree reports this much of its work. Most trees end before more annealing would pay.
+_SHARE_OF_WORK = 1 / 4
+
 
 class BinaryTree(Method):
     engine = "milp"
@@ -40,7 +44,7 @@ class BinaryTree(Method):
         while tree.num_open:
             tree.advance([problem])
             self.best.raise_bound(problem.constant + tree.bound)
-            self.work, self.bound = tree.work, problem.constant + tree.estimate
+            self.work, self.bound = _SHARE_OF_WORK * tree.work, problem.constant + tree.estimate
             yield
 
 
@@ -59,7 +63,7 @@ class _Problem:
         self._rng = np.random.default_rng(run.seed)
         net, ranks = best.net, np.argsort(np.argsort(best.positions, kind="stable"))
         model = BinaryModel(net, widest_pair(net, ranks), run)
-        self._pool = model.agreement() + model.distance_transitivity() + model.midpoint_transitivity()
+        self._pool = Pool(model.agreement() + model.distance_transitivity() + model.midpoint_transitivity())
         # The signs come first among the variables. Those known in advance have no say in any cut.
         self._signs = np.flatnonzero(model.known[: len(model.midpoints)] == 0)
         self._forms = np.ascontiguousarray(negated(model.midpoints.questions[self._signs]))
@@ -92,12 +96,12 @@ class _Problem:
         return cut.select(cut.slack(lp.values) < -_LEAST_VIOLATION)
 
     def _violated_rows(self, values: Floats) -> Rows:
-        slack = self._pool.slack(values)
-        violated = self._rng.permutation(np.flatnonzero(slack < -_LEAST_VIOLATION))
-        limit = _FEW_ROWS + int(_ROWS_PER_VARIABLE * len(values))
-        keep = np.zeros(len(slack), bool)
-        keep[violated[np.argsort(slack[violated], kind="stable")[:limit]]] = True
-        return self._pool.select(keep)
+        violated, limit = self._pool.violated_by(values), _FEW_ROWS + int(_ROWS_PER_VARIABLE * len(values))
+        if len(violated) <= limit:
+            return violated
+        shuffled, keep = self._rng.permutation(len(violated)), np.zeros(len(violated), bool)
+        keep[shuffled[np.argsort(violated.slack(values)[shuffled], kind="stable")[:limit]]] = True
+        return selected(violated, keep)
 
     def _exact_cut(self, held: Ints) -> Rows:
         """Offer a placement with these signs, or return the cut that shows that there is none."""
