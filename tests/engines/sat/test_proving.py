@@ -2,7 +2,6 @@ from collections import Counter
 from itertools import combinations
 
 import pytest
-from compare_check import sparse_instance
 from oracles import awkward_instance
 
 import lloc_opt
@@ -66,5 +65,7 @@ def test_awkward_conflicts_are_proved(width, order):
 
 def test_conflicts_that_need_a_search_are_proved():
     instances = [lloc_opt.generate("gauss", 10, 70, 0.15, seed, seed % 2 == 0)[0] for seed in range(8)]
-    instances.append(sparse_instance(50, 500, 3, seed=1))
+    rows = lloc_opt.generate("flip", 50, 500, noise=0, seed=1)[0].rows.copy()
+    rows[:3] = rows[:3, [2, 3, 0, 1]]
+    instances.append(lloc_opt.Instance.from_indices(range(50), rows))
     assert max(map(assert_proved, instances)) > 5
