@@ -12,6 +12,7 @@ from pyomo.common.gc_manager import PauseGC
 from pyomo.core.expr import InequalityExpression, LinearExpression
 
 from lloc_opt.cutting.rows import Rows
+from lloc_opt.models.betweenness import Betweenness, sets_of_four
 from lloc_opt.models.binary import BinaryModel, num_quadruples, size_refusal, widest_pair
 from lloc_opt.models.margin import DEFAULT_MARGIN, rows_to_model
 from lloc_opt.problem.arrays import Bools, Ints, Positions
@@ -155,14 +156,19 @@ class _Builder:
             for p, q, r, s in binary.midpoints.questions.tolist()
         ] + list(closer.values())
 
-        # Indexed by literal. Pyomo's operators take several times as long as building each row whole.
-        terms = [None, *columns, *(-column for column in columns[::-1])]
-
         families = {
             "agreement": binary.agreement(),
             "order_transitivity": binary.order_transitivity(),
             "distance_transitivity": binary.distance_transitivity(),
         }
+        if len(sets := sets_of_four(binary.triples)):
+            between = Betweenness(binary, sets)
+            # The other variables decide these, so they need not be whole.
+            start = between.values_at(self._untied).astype(float)
+            columns += self._variables("between", between.questions, start).values()
+            families |= {"one_between": between.one_between(), "four_items": between.four_items()}
+        # Indexed by literal. Pyomo's operators take several times as long as building each row whole.
+        terms = [None, *columns, *(-column for column in columns[::-1])]
         for name, clauses in families.items():
             self.model.add_component(name, _constraints(clauses, terms))
         holds = binary.distances(self._net.rows[is_proper]).tolist()

@@ -50,10 +50,10 @@ class BinaryModel:
 
     def __init__(self, net: Net, ends: Ints | None, run: Run) -> None:
         self._net, self._run = net, run
-        self._triples = _triples_within(net.rows, net.num_items)
-        lengths = np.concatenate([self._triples[:, _DISTANCE_QUESTIONS].reshape(-1, 4), net.rows])
+        self.triples = _triples_within(net.rows, net.num_items)
+        lengths = np.concatenate([self.triples[:, _DISTANCE_QUESTIONS].reshape(-1, 4), net.rows])
         self._comparisons = np.concatenate(
-            [self._triples[:, _MIDPOINT_QUESTIONS].reshape(-1, 4), *comparison_forms(net.rows)]
+            [self.triples[:, _MIDPOINT_QUESTIONS].reshape(-1, 4), *comparison_forms(net.rows)]
         )
         run.check()
         self.midpoints = Ranking(_cancelled(self._comparisons), net.num_items, 0)

@@ -5,7 +5,7 @@ import pytest
 import z3
 from oracles import as_quadruple, awkward_instance, count_violated
 
-from lloc_opt import Milp, check, generate, solve
+from lloc_opt import Milp, check, generate, score, solve
 
 
 def z3_optimum_with_margin(rows, weights, margin, ordered):
@@ -181,3 +181,11 @@ def test_the_margin_of_a_placement_can_be_given_back_from_json():
                 assert count_with_margin(rows, weights, result.exact_positions, given) == result.violated
             wider = margin + Fraction(1, 10**40)
             assert count_with_margin(rows, weights, result.exact_positions, wider) > result.violated
+
+
+def test_score_counts_under_a_margin():
+    for seed, margin in enumerate(MARGINS):
+        rows, weights = awkward_instance(seed, width=3 + seed % 2)
+        positions = {item: Fraction(random.Random(seed + item).randrange(7), 7) - 3 for item in range(6)}
+        used = {item: positions[item] for row in rows for item in row}
+        assert score(rows, positions, weights, margin) == count_with_margin(rows, weights, used, margin)

@@ -52,6 +52,18 @@ def test_the_start_satisfies_every_row_even_with_ties(ordered, width):
         assert min(row.slack() for row in model.component_data_objects(pyo.Constraint)) > -1e-9, seed
 
 
+def test_every_placement_obeys_the_rows_on_four_items_and_they_raise_the_bound():
+    instance, _ = lloc_opt.generate("gauss", 8, noise=0.3, seed=2)
+    net = rows_to_model(instance, None, None)
+    for start in np.random.default_rng(0).integers(30, size=(5, 8)):
+        model = big_m_model(net, "strengthened", 0.01, start=start)
+        assert min(row.slack() for row in [*model.four_items.values(), *model.one_between.values()]) >= 0
+    pyo.TransformationFactory("core.relax_integer_vars").apply_to(model)
+    with_them = optimum(model)
+    model.four_items.deactivate()
+    assert optimum(model) + 0.1 < with_them <= lloc_opt.solve(instance).violated + 1e-6
+
+
 def test_the_clause_encoding_loads_no_pyomo():
     code = "import sys, lloc_opt.models.cnf, lloc_opt.engines.milp; sys.exit('pyomo' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
