@@ -7,7 +7,7 @@ machine or on the threads.
 import math
 import weakref
 from abc import ABC, abstractmethod
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 
 from lloc_opt.problem.incumbent import Incumbent
@@ -16,11 +16,11 @@ from lloc_opt.runtime.run import Run
 # Progress is measured as the gain of a method's bound since it had done this many times less work.
 _WINDOW = 4
 
-# A method that needs more such windows than this is not in sight of a proof.
-_WINDOWS_IN_SIGHT = 4
+# A method that needs more than this many times its work so far is not in sight of a proof.
+_GROWTH_IN_SIGHT = 250
 
 # Shares of the leader's work.
-_SHARE_IN_SIGHT, _SHARE_OUT_OF_SIGHT = 1 / 4, 1 / 16
+_SHARE_WITH_PROMISE, _SHARE_WITHOUT = 1 / 3, 1 / 16
 
 
 class Method(ABC):
@@ -56,9 +56,16 @@ class Method(ABC):
     @property
     def work_to_prove(self) -> float:
         """A forecast from the latest progress. Infinite if no proof is in sight."""
-        gain = self.bound - self._bounds[bisect_right(self._works, self.work / _WINDOW) - 1]
-        windows = max(0, self.best.cutoff - 1 - self.bound) / gain if gain > 0 else math.inf
-        return self.work * _WINDOW**windows if windows <= _WINDOWS_IN_SIGHT else math.inf
+        # A bound may rise in jumps, so the window reaches back to before the latest one.
+        earlier = (
+            min(bisect_right(self._works, self.work / _WINDOW), bisect_left(self._bounds, self.bound)) - 1
+        )
+        if earlier < 0:
+            return math.inf
+        growth = max(_WINDOW, self.work / (self._works[earlier] or self.work))
+        gap = max(0, self.best.cutoff - 1 - self.bound)
+        exponent = math.log(growth) * gap / (self.bound - self._bounds[earlier])
+        return self.work * math.exp(exponent) if exponent <= math.log(_GROWTH_IN_SIGHT) else math.inf
 
     @property
     def is_in_sight(self) -> bool:
@@ -73,7 +80,8 @@ class Method(ABC):
         """The leader's work at which this method gets its next turn."""
         if self is leader:
             return self.work
-        share = _SHARE_IN_SIGHT if self.is_in_sight or self.work < self.trial_work else _SHARE_OUT_OF_SIGHT
+        has_promise = self.is_in_sight or self.work < self.trial_work or self.bound > leader.bound
+        share = _SHARE_WITH_PROMISE if has_promise else _SHARE_WITHOUT
         return self.entry_work + self.work / share
 
 

@@ -12,7 +12,8 @@ from lloc_opt.problem.arrays import Bools
 from lloc_opt.problem.limits import MEMORY_BUDGET_BYTES
 
 _LEAST_ROOT_ROUNDS = 55
-_ROOT_STALL = 0.02
+_ROOT_STALL = 0.03
+_LEAST_GAP_IN_WEIGHTS = 2
 _UNDECIDED = 0.15
 _WINDOW = 2
 _MAX_ROUNDS = 25
@@ -24,11 +25,13 @@ class OrderFirst(Policy):
     def __init__(self, variables: Variables) -> None:
         super().__init__(memory=MEMORY_BUDGET_BYTES // 3)
         self._variables = variables
+        self._least_gap = _LEAST_GAP_IN_WEIGHTS * float(np.median(variables.costs[variables.costs > 0]))
 
     def should_split(self, lp: LP, bounds: list[float], gap: float, is_root: bool) -> bool:
-        rounds = len(bounds)
+        # Where the bound has all but met the cut-off, only branching finds out which of them has to give.
+        rounds, gap = len(bounds), max(gap, self._least_gap)
         if is_root:
-            return rounds > _LEAST_ROOT_ROUNDS and bounds[-1] - bounds[2 * rounds // 3] <= _ROOT_STALL * gap
+            return rounds > _LEAST_ROOT_ROUNDS and bounds[-1] - bounds[3 * rounds // 4] <= _ROOT_STALL * gap
         stalled = rounds > _WINDOW + 1 and bounds[-1] - bounds[-1 - _WINDOW] <= self.stall * gap
         return stalled or rounds > _MAX_ROUNDS
 

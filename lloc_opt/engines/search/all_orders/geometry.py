@@ -42,6 +42,9 @@ class Geometry:
     def work(self) -> int:
         return self._own_work + _WORK_PER_FINDER_WORK * int(self._finder.work[0])
 
+    def order(self, values: Floats) -> Ints:
+        return np.argsort(truth_of(values)[self._variables.left].sum(axis=0), kind="stable")
+
     def held(self, values: Floats) -> Held:
         """The likelier order of each pair, and the likelier answer to each question whose anchor is inside.
 

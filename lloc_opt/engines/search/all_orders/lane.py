@@ -11,6 +11,8 @@ from lloc_opt.engines.search.all_orders.geometry import Geometry, Held
 from lloc_opt.engines.search.all_orders.local_cuts import LocalCuts
 from lloc_opt.engines.search.all_orders.matching import Patterns
 from lloc_opt.engines.search.all_orders.variables import Variables
+from lloc_opt.engines.search.gaps import GapProblem
+from lloc_opt.problem.arrays import Ints
 from lloc_opt.problem.incumbent import Incumbent
 from lloc_opt.runtime.run import Run
 
@@ -25,7 +27,8 @@ _NEW_ROWS_WHEN_SETTLED = 0.1
 _EARLY_SHARE, _BASIC_SHARE, _DEEP_SHARE, _FARKAS_SHARE = 3, 0.4, 0.5, 0.1
 _MAX_RAYS = 200
 
-_PLACING_SHARE = 0.04
+_PLACING_SHARE = 0.06
+_GAP_NODES = 5
 _ROUNDS_BETWEEN_POOLINGS = 5
 _ATTEMPTS_TO_PLACE = 10
 # A point that costs less than this share of the cut-off is too far from any placement to be worth rounding.
@@ -41,6 +44,7 @@ class Lane:
         self._local = LocalCuts(patterns, np.random.default_rng([run.seed, number]))
         self._geometry = Geometry(best.net, variables, run, run.seed + number)
         self._useful = NO_ROWS
+        self._tried: set[bytes] = set()
         self._rounds = self._placing_work = self._other_work = 0
         # Until the basic inequalities nearly hold at the root, any other cut is soon out of date.
         self._is_settled = number > 0
@@ -75,7 +79,7 @@ class Lane:
         cuts += self._geometry.cuts(held, _MAX_RAYS, int(_FARKAS_SHARE * work))
         is_near = lp.costs @ lp.values > _NEAR * self.cutoff
         if not len(cuts) or (is_near and self._placing_work < _PLACING_SHARE * self.work):
-            rays = self._place(held)
+            rays = self._place(lp, held)
             cuts += rays.select(rays.slack(lp.values) < -0.02) if len(rays) else rays
         return cuts
 
@@ -86,11 +90,24 @@ class Lane:
         lp.sweeps = SWEEPS if self._is_settled else _EARLY_SWEEPS
         return cuts
 
-    def _place(self, held: Held) -> Rows:
+    def _place(self, lp: LP, held: Held) -> Rows:
         before = self.work
         positions, rays = self._geometry.placement(held, _ATTEMPTS_TO_PLACE)
         if positions is not None:
             polish(self.best, positions, self._run)
             self._other_work += _POLISHING_WORK_PER_ROW * len(self.best.net)
+        order = self._geometry.order(lp.values)
+        if order.tobytes() not in self._tried and not self.best.proved:
+            self._tried.add(order.tobytes())
+            self._solve_gaps(order)
         self._placing_work += self.work - before
         return rays
+
+    def _solve_gaps(self, order: Ints) -> None:
+        """A few nodes of the gap problem often find the best placement in an order, long before its proof."""
+        unrecorded = self.best.fork()
+        unrecorded.proof = None
+        gaps = GapProblem(unrecorded, order, self._run)
+        gaps.tree.solve(gaps, _GAP_NODES)
+        self.best.merge(gaps.best)
+        self._other_work += gaps.work
