@@ -140,10 +140,10 @@ def _faults(problem: Problem, seed: int, path: Path, counts: Counter[str]) -> It
     rows, weights, order, _ = problem
     common: dict[str, Any] = {"weights": weights, "order": order, "seed": seed, "time_limit": _TIME_LIMIT}
     engines = _engines(problem, seed)
-    prover = _COLD_SEARCH if _COLD_SEARCH in engines else "search"
+    provers = _COLD_SEARCH if _COLD_SEARCH in engines else "search", _COLD_TREE, "maxsat"
     results = {}
     for name, engine in engines.items():
-        certificate = path if name == prover and (order or len(rows[0]) == 3) else None
+        certificate = path if name in provers else None
         result = lloc_opt.solve(rows, engine=engine, threads=1, certificate=certificate, **common)
         results[name], positions = result, result.exact_positions
         counts[name] += 1
@@ -193,7 +193,7 @@ def _certificate_faults(
 ) -> Iterator[str]:
     rows, weights, order, _ = problem
     verdict = lloc_opt.verify(rows, path, weights, order or "free")
-    counts["certificates of search"] += 1
+    counts["certificates of optima"] += 1
     if verdict.value != optimum:
         yield f"the certificate for {optimum}: {verdict}"
     if _false_claim(problem, path):

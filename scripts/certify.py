@@ -50,7 +50,7 @@ def certify(file: Path, folder: Path, order: str | None, time_limit: float) -> L
         )
         if result.stopped_by == "interrupt":
             raise KeyboardInterrupt
-        if unwritten := [note for note in result.notes if note.startswith("No certificate")]:
+        if unwritten := [note for note in result.notes if note.startswith(("No certif", "The certif"))]:
             bounds = plain_number(result.violated), plain_number(result.lower_bound)
             return Line(
                 file.name, "not certified", order, *bounds, round(result.seconds, 3), "", unwritten[0]

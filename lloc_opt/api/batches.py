@@ -6,6 +6,7 @@ import threading
 from collections.abc import Callable, Hashable, Mapping
 from dataclasses import replace
 
+from lloc_opt.api.certifying import CertificateFile
 from lloc_opt.api.solving import solve_in
 from lloc_opt.engines.base import Engine
 from lloc_opt.problem.instance import Instance
@@ -32,6 +33,7 @@ def solve_each(
     order: Order,
     run: Run,
     on_solved: Callable[[int], object] = lambda _: None,
+    certificates: Mapping[Hashable, CertificateFile] | None = None,
 ) -> dict[Hashable, Result]:
     """A result for every instance, even after Ctrl-C. `on_solved` is told how many have one so far."""
     results: dict[Hashable, Result] = {}
@@ -42,7 +44,9 @@ def solve_each(
         threads = max(1, run.threads // len(waiting))
         phase, started = run.share(_fair_share(run, next(num_left)), threads), run.elapsed
         try:
-            result = solve_in(phase, instances[name], engine, order)
+            result = solve_in(
+                phase, instances[name], engine, order, certificates[name] if certificates else None
+            )
         except InputError as error:
             raise InputError(f"group {name!r}: {error}") from None
         result = replace(result, seconds=run.elapsed - started)

@@ -1,37 +1,37 @@
-"""Get the proof of an answer and save it. Nothing is written unless the proof is complete."""
+"""Get the proof of an answer and save it."""
 
-import json
 import os
-from collections.abc import Hashable, Iterable, Sequence
+from collections import Counter
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from itertools import chain
 from typing import Any, TypeVar
+from urllib.parse import quote
 
 from lloc_opt.arc_set.graph import Graph
-from lloc_opt.arc_set.proof import ComponentProof, arc_set_records
-from lloc_opt.certificate.records import MAX_LINE_BYTES, Record
+from lloc_opt.arc_set.proof import ComponentProof
 from lloc_opt.certificate.subject import Subject, subject_of
-from lloc_opt.certificate.writing import conflict_records, optimum_records
+from lloc_opt.certificate.writing import conflict_records, header
 from lloc_opt.formats.output import require_writable, whole_file
 from lloc_opt.formats.text import FilePath
 from lloc_opt.problem.arrays import Ints, Positions
 from lloc_opt.problem.instance import Instance
-from lloc_opt.problem.limits import MAX_FILE_BYTES
+from lloc_opt.problem.limits import MAX_CERTIFICATE_BYTES
 from lloc_opt.problem.minimising import Minimum
-from lloc_opt.problem.result import describe_stop
+from lloc_opt.problem.net import Net
+from lloc_opt.problem.result import describe_stop, format_weight
+from lloc_opt.problem.spool import TooLarge, line_of
+from lloc_opt.problem.weights import Weight, unscale
 from lloc_opt.runtime.errors import InputError, OutputError
 from lloc_opt.runtime.run import Run, Stopped
 
 Answer = TypeVar("Answer")
 
-_encode = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
-
-
-class _TooLarge(Exception):
-    """The checker would refuse the file."""
+_LONGEST_NAME = 120
 
 
 class CertificateFile:
-    """The methods that write return notes for the user: one if nothing was written, otherwise none."""
+    """The methods that write return a note for the user if the answer is not certified."""
 
     def __init__(self, path: FilePath, source: Any, data: Instance | Graph, run: Run) -> None:
         """Refuses at once what could not be written. `source` is the data as it was given, perhaps a path."""
@@ -39,37 +39,49 @@ class CertificateFile:
             raise InputError(f"certificate must be the path of the file to write, not {path!r}")
         require_writable(path, source if isinstance(source, str | os.PathLike) else None)
         _require_distinct_names(data.labels)
-        self._path, self._subject, self._run = path, subject_of(data), run
+        self.path, self._subject, self._run = path, subject_of(data), run
         self._failure: OutputError | None = None
-        self._poll = run.with_grace().check  # A proof that came just in time is still written.
+        self._written: tuple[Weight, Weight] | None = None
 
-    def write_optimum(self, found: Minimum[Any], positions: Positions, order: Ints | None) -> list[str]:
-        proofs = []
-        for items, best in found.attempt.groups:
-            if best.violated:
-                if best.proof is None:
-                    return self.left_out()
-                if best.proof.too_large:
-                    return self.left_out("the proof is too large")
-                proofs.append((items if order is None else order[items], best.proof.gaps))
-        if found.claim is None:
-            return self.left_out()
-        return self._write(
-            optimum_records(self._about(found), found.claim, positions, order, proofs, self._poll)
-        )
+    def write_optimum(
+        self, found: Minimum[Any], net: Net, violated: Weight, positions: Positions, order: Ints | None
+    ) -> list[str]:
+        """Or else the placement and the best bound that has been recorded."""
+        shortfall = violated, -found.lower_bound
+        if self._written and self._written < shortfall:  # A second turn has done worse, and is dropped.
+            return []
+        self._written = shortfall
+        subject, scale = self._about(found)._replace(margin=net.margin), found.scale
+        proofs = [(items, best.proof) for items, best in found.attempt.groups if best.proof]
+        proven = sum(proof.bound for _, proof in proofs)
+        bound = net.forced * subject.unit + (scale.true_bound(proven) if scale else proven * subject.unit)
+        is_optimum = bound == violated if scale is None else proven == found.claim
+        value = proven + (0 if subject.weights.dtype == object else net.forced)
+
+        def lines() -> Iterator[bytes]:
+            claim = header("optimum" if is_optimum else "bound", subject, value, order)
+            yield line_of(claim | {"positions": positions.tolist()})
+            for items, proof in proofs:
+                yield from proof.lines(items if order is None else order[items])
+
+        shown = format_weight(unscale(-(-bound // subject.unit), subject.unit))
+        weaker = [f"The certificate proves the lower bound {shown}, and not that the placement is optimal."]
+        return self._write(lines()) or ([] if is_optimum or self._failure else weaker)
 
     def write_check(
         self, instance: Instance, positions: Positions | None, conflict: list[int] | None, order: Ints | None
     ) -> list[str]:
-        from lloc_opt.engines.sat.formula import TooLarge  # It loads PySAT.
+        from lloc_opt.engines.sat.formula import TooLarge as OutOfReach  # It loads PySAT.
         from lloc_opt.engines.sat.proving import prove_conflict
 
         if positions is not None:
-            return self._write(optimum_records(self._subject, 0, positions, order, [], self._poll))
+            return self._write(
+                map(line_of, [header("optimum", self._subject, 0, order) | {"positions": positions.tolist()}])
+            )
         if conflict is not None:
-            with suppress(Stopped, TooLarge):
+            with suppress(Stopped, OutOfReach):
                 proof = prove_conflict(instance, conflict, order, self._run)
-                return self._write(conflict_records(self._subject, proof, order))
+                return self._write(map(line_of, conflict_records(self._subject, proof, order)))
         return self.left_out()
 
     def write_arc_set(
@@ -77,12 +89,13 @@ class CertificateFile:
     ) -> list[str]:
         if proofs is None or found.claim is None:
             return self.left_out()
-        return self._write(arc_set_records(self._about(found), found.claim, ranking, proofs, self._poll))
+        claim = header("arc set", self._about(found), found.claim, None) | {"ranking": ranking.tolist()}
+        return self._write(chain(map(line_of, [claim]), *(proof.lines() for proof in proofs)))
 
     def left_out(self, reason: str | None = None) -> list[str]:
         stop = self._run.stopped_by
         reason = reason or "the proof is not complete" + (f" ({describe_stop(stop)})" if stop else "")
-        earlier = f" The file {os.fspath(self._path)} is from before." if os.path.isfile(self._path) else ""
+        earlier = f" The file {os.fspath(self.path)} is from before." if os.path.isfile(self.path) else ""
         return [f"No certificate was written: {reason}.{earlier}"]
 
     def hand_over(self, result: Answer) -> Answer:
@@ -96,24 +109,38 @@ class CertificateFile:
         scale = found.scale
         return self._subject._replace(step=scale.step, cap=scale.cap) if scale else self._subject
 
-    def _write(self, records: Iterable[Record]) -> list[str]:
-        size = 0
+    def _write(self, lines: Iterable[bytes]) -> list[str]:
+        """It is not cut short. Most lines are ready, and need only be copied."""
         try:
-            with whole_file(self._path, binary=True) as file:
-                for record in records:
-                    self._poll()
-                    line = f"{_encode(record)}\n".encode()
-                    size += len(line)
-                    if len(line) > MAX_LINE_BYTES or size > MAX_FILE_BYTES:
-                        raise _TooLarge
-                    file.write(line)
-        except Stopped:
-            return self.left_out()
-        except _TooLarge:
-            return self.left_out("the proof is too large")
+            with whole_file(self.path, binary=True) as file:
+                size = 0
+                for line in lines:
+                    if (size := size + file.write(line)) > MAX_CERTIFICATE_BYTES:
+                        raise TooLarge
+        except TooLarge as failure:
+            return self.left_out(str(failure))
         except OutputError as error:
             self._failure = error
         return []
+
+
+def files_for_groups(
+    folder: FilePath, column: str, groups: Mapping[Hashable, Instance], source: Any, run: Run
+) -> dict[Hashable, CertificateFile]:
+    """`COLUMN=VALUE.jsonl` for each, spelt so that every file system takes the names and keeps them apart."""
+    try:
+        os.makedirs(folder, exist_ok=True)
+    except OSError as error:
+        raise InputError(
+            f"{os.fspath(folder)}: cannot make a folder for the certificates: {error.strerror}"
+        ) from None
+    files, uses = {}, Counter[str]()
+    for value, instance in groups.items():
+        name = quote(f"{column}={value}", safe="=")[:_LONGEST_NAME]
+        uses[name.lower()] += 1
+        name += f"+{uses[name.lower()]}" * (uses[name.lower()] > 1)
+        files[value] = CertificateFile(os.path.join(folder, f"{name}.jsonl"), source, instance, run)
+    return files
 
 
 def _require_distinct_names(labels: Sequence[Hashable]) -> None:

@@ -7,7 +7,6 @@ from lloc_opt.api.finish import final_positions, widest_positions
 from lloc_opt.api.notes import notes_on, notes_on_margin
 from lloc_opt.engines.anneal.engine import anneal
 from lloc_opt.engines.base import Engine
-from lloc_opt.engines.proving import Proving
 from lloc_opt.engines.registry import require_accepted
 from lloc_opt.engines.schedule import solve_groups
 from lloc_opt.problem.arrays import Bools, Ints, Positions
@@ -30,8 +29,6 @@ class Placing:
         self.incumbents = [best for _, best in self.groups]
         for place, best in enumerate(self.incumbents):
             require_accepted(solver, best.net)
-            if isinstance(solver, Proving):
-                solver.require_provable(best.net)
             if earlier:
                 best.offer(earlier.incumbents[place].positions)
 

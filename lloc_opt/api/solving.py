@@ -39,8 +39,8 @@ def solve(
 
     `data` is an Instance, an (m, 3) or (m, 4) array, rows of labels, a DataFrame, a path, or cblearn's
     `(triplets, responses)`. `order` is "free", "natural" or the labels from left to right. At the time limit,
-    or at Ctrl-C, the best placement so far is returned. If the optimum is proved, the proof is written to the
-    file `certificate`, for `verify`; if not, a note says so.
+    or at Ctrl-C, the best placement so far is returned. The file `certificate` gets, for `verify`, the proof
+    of the optimum or else of the placement and the best bound that can be shown.
 
     >>> solve([("a", "b", "c"), ("b", "c", "a"), ("c", "a", "b")]).violated
     1
@@ -79,7 +79,7 @@ def solve_in(
     is_violated = violated_rows(instance.rows, positions, net.margin)
     violated = instance.weigh(is_violated)
     is_optimal = found.is_optimal(violated)
-    unwritten = certificate.write_optimum(found, positions, fixed_order) if certificate else []
+    unwritten = certificate.write_optimum(found, net, violated, positions, fixed_order) if certificate else []
     notes = placing.notes(instance, positions, fixed_order, run) + found.notes(violated) + unwritten
     floats, exact = by_label(instance, positions)
     return Result(

@@ -14,6 +14,7 @@ from lloc_opt.cutting.recorder import Recorder
 from lloc_opt.cutting.safe_bound import SafeBound
 from lloc_opt.cutting.tree import Tree
 from lloc_opt.problem.arrays import Bools
+from lloc_opt.problem.spool import Spool
 from lloc_opt.runtime.run import Run
 
 _ROUNDS_PER_NODE = 3
@@ -34,9 +35,9 @@ _WORK_OF_A_FIRST_BOUND = 10**8
 
 
 class ExactSearch:
-    def __init__(self, component: Component, run: Run, record: bool) -> None:
+    def __init__(self, component: Component, run: Run, spool: Spool | None) -> None:
         self._component, self._run = component, run
-        self._recorder = Recorder() if record else None
+        self._recorder = Recorder(spool) if spool else None
         self._root = ProximalLP(component.arcs.weights)
         self._root.add(component.separate(self._root))
         self.tree = Tree(self._root, _RemoveArcs(dives=True, memory=_TREE_MEMORY), run, self._recorder)

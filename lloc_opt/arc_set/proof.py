@@ -1,13 +1,11 @@
 """What the feedback arc set solver records so that a certificate can be written."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 
-from lloc_opt.certificate.records import Record
-from lloc_opt.certificate.subject import Subject
-from lloc_opt.certificate.writing import Poll, clause_table, header, node_records, numbered_clauses
 from lloc_opt.problem.arrays import Ints
 from lloc_opt.problem.proofs import ProofNode
+from lloc_opt.problem.spool import Spool, line_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,13 +23,8 @@ class ComponentProof:
     pairs: Ints
     bound: int
     tree: ProofNode
+    spool: Spool
 
-
-def arc_set_records(
-    subject: Subject, value: int, ranking: Ints, proofs: Iterable[ComponentProof], poll: Poll
-) -> Iterator[Record]:
-    yield header("arc set", subject, value, None) | {"ranking": ranking.tolist()}
-    for proof in proofs:
-        numbers = numbered_clauses([proof.tree], poll)
-        yield {"bound": int(proof.bound), "pairs": proof.pairs.ravel().tolist()} | clause_table(numbers)
-        yield from node_records([proof.tree], numbers)
+    def lines(self) -> Iterator[bytes]:
+        yield line_of({"bound": int(self.bound), "pairs": self.pairs})
+        yield from self.tree.lines(self.spool, self.bound)

@@ -11,6 +11,7 @@ from lloc_opt.arc_set.exact import ExactSearch
 from lloc_opt.arc_set.network import Network
 from lloc_opt.arc_set.proof import ComponentProof
 from lloc_opt.problem.arrays import Ints
+from lloc_opt.problem.spool import Spool
 from lloc_opt.runtime.run import Run, Stopped
 
 # Up to this size the subset programme is over before an LP has begun.
@@ -28,6 +29,7 @@ class Ordering:
         self._order, self._unseen = network.condensed()
         self._other_weight = self._settled_bound + int(network.weights @ network.backward(self._order))
         self._parts: list[tuple[slice, Component]] = []
+        self._spool: Spool | None = None
         self._proofs: list[ComponentProof] = []
         self.proofs: tuple[ComponentProof, ...] | None = None
 
@@ -65,12 +67,13 @@ class Ordering:
         the bound `tolerance` under the weight.
         """
         with suppress(Stopped):
+            self._spool = Spool() if record else None
             self._start(run, record)
             if max_nodes == 0:
                 return
             for _, component in self._parts:
                 component.tolerance = tolerance // len(self._parts)
-            turns = [(part[1], self._steps(*part, run, max_nodes, record)) for part in self._parts]
+            turns = [(part[1], self._steps(*part, run, max_nodes)) for part in self._parts]
             while turns and (cutoff is None or self.lower_bound < cutoff):
                 if cutoff is not None:
                     room = cutoff - self.lower_bound
@@ -97,16 +100,14 @@ class Ordering:
         for _, component in self._parts:
             component.search(_FIRST_WORK_PER_ARC * len(component.arcs))
 
-    def _steps(
-        self, stretch: slice, component: Component, run: Run, max_nodes: int | None, record: bool
-    ) -> Iterator[bool]:
-        search = ExactSearch(component, run, record)
+    def _steps(self, stretch: slice, component: Component, run: Run, max_nodes: int | None) -> Iterator[bool]:
+        search = ExactSearch(component, run, self._spool)
         for _ in search.steps(max_nodes):
             yield True
-        if record:
+        if self._spool:
             pairs = np.stack([component.arcs.tails, component.arcs.heads], axis=1)
             self._proofs.append(
-                ComponentProof(self._order[stretch][pairs], component.cutoff, search.tree.proof)
+                ComponentProof(self._order[stretch][pairs], component.cutoff, search.tree.proof, self._spool)
             )
 
 

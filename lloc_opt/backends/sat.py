@@ -1,16 +1,15 @@
 """An incremental SAT solver that never blocks for long, and core-guided MaxSAT on top of it."""
 
 from collections.abc import Callable, Iterable
-from functools import partial
 from typing import Any, Self
 
 import numpy as np
 from pysat.formula import WCNF, IDPool
 from pysat.solvers import Solver
 
+from lloc_opt.backends.counter import Counter
 from lloc_opt.problem.arrays import Bools, Ints
 from lloc_opt.runtime.run import Run
-from lloc_opt.runtime.tasks import on_another_thread
 
 _CONFLICTS_PER_SLICE = 1000
 _PROPAGATIONS_PER_SLICE = 1_000_000
@@ -24,12 +23,19 @@ class SatSolver:
         self._run = run
         self._glucose: Any = Solver(name="glucose4", with_proof=with_proof)
         self._pool: Any = IDPool()
+        self._with_proof = with_proof
+        self._steps: list[str] = []
+        self.counters: list[tuple[Counter, int]] = []  # Of `minimise`, each with the weight of its core.
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
         self._glucose.delete()
+
+    @property
+    def num_variables(self) -> int:
+        return int(self._pool.top)
 
     def new_variables(self, count: int) -> Ints:
         self._pool.top += count
@@ -55,6 +61,8 @@ class SatSolver:
         self._glucose.prop_budget(_PROPAGATIONS_PER_SLICE)
         # Without `expect_interrupt`, PySAT replaces the handler of Ctrl-C.
         verdict: bool | None = self._glucose.solve_limited(assumptions, expect_interrupt=True)
+        if verdict is False and self._with_proof:
+            self._note_step((-self.core()).tolist())
         return verdict
 
     @property
@@ -69,10 +77,16 @@ class SatSolver:
         """Assumptions that cannot hold together."""
         return np.array(self._glucose.get_core() or [], np.int64)
 
-    def learnt_clauses(self) -> list[list[int]]:
-        """Each follows by unit propagation from the added clauses and those before it."""
-        lines = (line.split() for line in self._glucose.get_proof())
-        return [[int(word) for word in words[:-1]] for words in lines if words and words[0] != "d"]
+    def new_steps(self) -> list[str]:
+        """The DRUP lines since the last call, cores included: clauses that propagate, and deletions."""
+        # Glucose ends each refutation with the empty clause, even one that rests on assumptions.
+        steps, self._steps = self._steps + [line for line in self._glucose.get_proof() if line != "0"], []
+        self._glucose.solver.prfile.seek(0)
+        self._glucose.solver.prfile.truncate()
+        return steps
+
+    def _note_step(self, clause: list[int]) -> None:
+        self._steps = [*self.new_steps(), " ".join(map(str, [*clause, 0]))]
 
     def minimise(
         self, soft: Ints, weights: Ints, decide: Callable[[list[int], int], bool | None]
@@ -95,16 +109,28 @@ class SatSolver:
             def minimize_core(self) -> None:
                 self.core: list[int] = solver._smaller_core(sorted(self.core, key=self.wght.__getitem__))
 
-            # On the main thread, PySAT takes over Ctrl-C in a totalizer, and cannot recover from it.
-            def create_sum(self, bound: int = 1) -> Any:
-                return on_another_thread(partial(super().create_sum, bound))
+            def create_sum(self, bound: int = 1) -> Counter:
+                counter = Counter(self.rels)
+                counter.count_to(bound + 1, self.pool.id, solver.add)
+                solver.counters.append((counter, int(self.minw)))
+                if solver._with_proof:
+                    solver._note_step(counter.rhs[:1])
+                return counter
 
-            def update_sum(self, assump: int) -> Any:
-                return on_another_thread(partial(super().update_sum, assump))
+            def update_sum(self, assump: int) -> tuple[Counter, int]:
+                counter, bound = self.tobj[assump], self.bnds[assump] + 1
+                counter.count_to(bound + 1, self.pool.id, solver.add)
+                return counter, bound
+
+            def exhaust_core(self, tobj: Counter) -> int | None:
+                # Where all of a core must fail RC2 adds that as clauses, which propagation cannot confirm.
+                if (bound := super().exhaust_core(tobj)) is None and solver._with_proof:
+                    self.rels: list[int] = []
+                return bound
 
         formula = WCNF()
         formula.extend([[literal] for literal in soft.tolist()], weights.tolist())
-        with LazyRC2(formula, blo="div", exhaust=True) as rc2:
+        with LazyRC2(formula, blo="div", exhaust=True, nohard=self._with_proof) as rc2:
             rc2.oracle.delete()
             rc2.oracle, rc2.pool = self._glucose, self._pool
             try:

@@ -1,12 +1,14 @@
 """The checker's way in: match a certificate with the data, then check the proof of its kind."""
 
+import math
 from fractions import Fraction
+from typing import Literal
 
 import numpy as np
 
 from lloc_opt.certificate.arc_set import check_arc_set
 from lloc_opt.certificate.conflict import check_conflict
-from lloc_opt.certificate.optimum import check_optimum
+from lloc_opt.certificate.optimum import check_optimum, cost_of_answer
 from lloc_opt.certificate.records import (
     DIGITS,
     FORMAT,
@@ -24,9 +26,14 @@ from lloc_opt.certificate.rounding import check_rounded
 from lloc_opt.certificate.subject import Subject, digest, distinct_rows
 from lloc_opt.certificate.verdict import Verdict
 from lloc_opt.problem.limits import MAX_TOTAL_WEIGHT
-from lloc_opt.problem.weights import Weight, unscale
+from lloc_opt.problem.weights import unscale
 
-_CHECKS = {"optimum": check_optimum, "conflict": check_conflict, "arc set": check_arc_set}
+_CHECKS = {
+    "optimum": check_optimum,
+    "bound": check_optimum,
+    "conflict": check_conflict,
+    "arc set": check_arc_set,
+}
 
 
 def read_header(records: Records) -> Record:
@@ -35,16 +42,22 @@ def read_header(records: Records) -> Record:
     version = integer(header, "version")
     require(1 <= version <= VERSION, f"this release reads certificates up to version {VERSION}, not this one")
     require(header.get("kind") in list(_CHECKS), "the kind of certificate is unknown")
+    if version == 1:
+        require(header["kind"] != "bound", "version 1 has no certificates of a bound")
+        return {name: value for name, value in header.items() if name not in ("cap", "margin")}
     return header
 
 
 def check_claim(subject: Subject, header: Record, records: Records) -> Verdict:
     """What is proved. Raises `Rejected` if nothing is."""
     subject, kind = _renumbered(subject, header), header["kind"]
-    require(len(integers(header.get("unit"), "unit", 1)) == 2, "'unit' must be a numerator and a denominator")
-    unit, claim, order = Fraction(*header["unit"]), integer(header, "value"), None
+    unit, claim, order = _fraction(header, "unit"), integer(header, "value"), None
+    if "margin" in header:
+        margin = _fraction(header, "margin")
+        require(kind in ("optimum", "bound") and margin <= 1, "the claim cannot have this margin")
+        subject = subject._replace(margin=margin)
     if header.get("order") is not None:
-        order = indices(header["order"], "order", len(subject.labels))
+        order = indices(header, "order", len(subject.labels))
         require(
             sorted(order.tolist()) == list(range(len(subject.labels))), "the order must list each item once"
         )
@@ -52,23 +65,32 @@ def check_claim(subject: Subject, header: Record, records: Records) -> Verdict:
     def check(in_int64: Subject) -> None:
         _CHECKS[kind](in_int64, header, claim, order, records)
 
-    value: Weight
-    digits = None
+    digits = violated = None
     if kind == "conflict":
         check(subject._replace(weights=(subject.weights > 0).astype(np.int64)))
-        value = claim
-    elif header["version"] == 1:
+        value = unscale(claim, Fraction(1))
+    elif "cap" in header:
+        exact = subject._replace(weights=subject.weights.astype(object))
+        cost, bound = check_rounded(exact, header, unit, check)
+        least = math.ceil(bound / subject.unit)  # Every cost is a whole number of the subject's units.
+        value = unscale(least if kind == "bound" else cost, subject.unit)
+        digits = DIGITS if kind != "bound" and least < cost else None
+    else:
         check(_in_unit(subject, unit))
         value = unscale(claim, unit)
-    else:
-        cost, bound = check_rounded(
-            subject._replace(weights=subject.weights.astype(object)), header, unit, check
-        )
-        value = unscale(cost, subject.unit)
-        # Every cost is a whole number of the subject's units.
-        digits = None if value - bound < subject.unit else DIGITS
-    given_order = None if order is None else [subject.labels[item] for item in order.tolist()]
-    return Verdict("verified", None, kind, value, "fixed" if given_order else "free", given_order, digits)
+    if kind in ("optimum", "bound"):
+        violated = value if kind == "optimum" else unscale(cost_of_answer(subject, header), subject.unit)
+    given = None if order is None else [subject.labels[item] for item in order.tolist()]
+    scope: Literal["fixed", "free"] = "fixed" if given else "free"
+    return Verdict("verified", None, kind, value, scope, given, digits, violated, subject.margin)
+
+
+def _fraction(header: Record, name: str) -> Fraction:
+    require(
+        len(integers(header.get(name), name, 1, 2**8000)) == 2,
+        f"'{name}' must be a numerator and a denominator",
+    )
+    return Fraction(*header[name])
 
 
 def _renumbered(subject: Subject, header: Record) -> Subject:
@@ -94,4 +116,4 @@ def _in_unit(subject: Subject, unit: Fraction) -> Subject:
         require(int(weights.sum()) * factor <= MAX_TOTAL_WEIGHT, "the unit is too small for these weights")
         require(int(np.gcd.reduce(weights)) % factor.denominator == 0, "a weight is no multiple of the unit")
         weights = weights // factor.denominator * factor.numerator
-    return Subject(subject.labels, rows, weights.astype(np.int64), unit)
+    return subject._replace(rows=rows, weights=weights.astype(np.int64), unit=unit)

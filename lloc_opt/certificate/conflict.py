@@ -20,7 +20,7 @@ def check_conflict(
     subject: Subject, header: Record, value: int, order: Ints | None, records: Records
 ) -> None:
     num_items = len(subject.labels)
-    rows = indices(header.get("comparisons"), "comparisons", num_items, width=4)
+    rows = indices(header, "comparisons", num_items, width=4)
     conflict = _comparisons(rows, num_items)
     require(len(conflict) == value, f"the conflict has {len(conflict):,} comparisons, not the number claimed")
     given = _comparisons(subject.rows[subject.weights > 0], num_items)

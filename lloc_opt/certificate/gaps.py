@@ -6,28 +6,26 @@ it is positive and false where it is negative. Some best placement makes no form
 
 import numpy as np
 
-from lloc_opt.certificate.records import Record, exact, indices, integers, require
-from lloc_opt.certificate.trees import Clauses
+from lloc_opt.certificate.records import Record, exact, indices, numbers, require
+from lloc_opt.certificate.trees import Rows, clauses_in
 from lloc_opt.problem.arrays import Ints
 
 # Four ranks have to fit one key of 64 bits.
-_MAX_ITEMS = 2**15
+MAX_ITEMS = 2**15
 
 
 class GapTable:
     """Variables, and clauses that hold for every placement of this many items, whichever their order."""
 
     def __init__(self, record: Record, num_items: int) -> None:
-        require(num_items <= _MAX_ITEMS, f"a tree can be about {_MAX_ITEMS:,} items at most")
+        require(num_items <= MAX_ITEMS, f"a tree can be about {MAX_ITEMS:,} items at most")
         self._num_items = num_items
-        forms = indices(record.get("forms"), "forms", num_items, width=4)
-        a, b, c, d = forms.T
+        self._forms = indices(record, "forms", num_items, width=4)
+        a, b, c, d = self._forms.T
         require(((a < b) & (b <= c) & (c < d)).all(), "a form is not a < b <= c < d")
         keys = self._key(a, b, c, d)
         self._by_key = np.argsort(keys)
         self._keys = np.append(keys[self._by_key], num_items**4)
-        self.clauses = Clauses(record, len(forms))
-        self._check_cuts(forms, integers(record.get("multipliers"), "multipliers", 1))
 
     def costs(self, rows: Ints, weights: Ints) -> tuple[int, Ints]:
         """A placement violates at least the constant plus the costs of its true variables."""
@@ -51,21 +49,31 @@ class GapTable:
         np.add.at(costs, self._by_key[places[asked]], np.where(near_is_left, -weights, weights)[asked])
         return int(weights[lost | (asked & near_is_left)].sum()), costs
 
-    def _check_cuts(self, forms: Ints, multipliers: list[int]) -> None:
+    def clauses(self, record: Record) -> Rows:
         """Were all literals of a clause false, its multipliers would add positive forms up to a positive one.
 
-        That cannot be if the sum gives no gap a positive coefficient, that is if the items' coefficients
-        have no negative partial sum from the left.
+        That cannot be if the sum gives no gap a positive coefficient.
         """
-        literals = self.clauses.literals
-        require(len(multipliers) == len(literals), "each literal needs one multiplier")
-        a, b, c, d = forms[abs(literals) - 1].T
-        ranks = np.where(literals < 0, [a, d, b, c], [b, c, a, d])
-        amounts = exact(multipliers, 2 * sum(multipliers))
-        # Each clause's coefficients add up to 0, and at each rank the positive ones come first.
-        along = np.argsort((self.clauses.clause_of * self._num_items + ranks).ravel(), kind="stable")
-        partial_sums = np.concatenate([amounts, amounts, -amounts, -amounts])[along].cumsum()
-        require((partial_sums >= 0).all(), "the multipliers of a cut do not prove it")
+        clauses, multipliers = clauses_in(record, len(self._forms)), numbers(record, "multipliers", 1)
+        a, b, c, d = self._forms[abs(clauses.literals) - 1].T
+        forms = np.where(clauses.literals < 0, [a, d, b, c], [b, c, a, d]).T
+        is_sound = not steepest(clauses, forms, multipliers, self._num_items).any()
+        require(is_sound, "the multipliers of a cut do not prove it")
+        return clauses
 
     def _key(self, a: Ints, b: Ints, c: Ints, d: Ints) -> Ints:
         return ((a * self._num_items + b) * self._num_items + c) * self._num_items + d
+
+
+def steepest(clauses: Rows, forms: Ints, multipliers: np.ndarray, num_items: int) -> np.ndarray:
+    """For each clause, the greatest coefficient of any gap in the sum of its forms, or 0 if that is more.
+
+    Each literal has a multiplier and a form `x[p] + x[q] - x[r] - x[s]`. As the coefficients of the items add
+    up to 0, that of a gap is minus the sum of those on its left.
+    """
+    require(len(multipliers) == len(forms), "each literal needs one multiplier")
+    amounts = exact(multipliers, 2 * sum(multipliers.tolist()))
+    # At each rank the positive terms come first, so that the least partial sum is one at a gap.
+    along = np.argsort((clauses.row_of * num_items + forms.T).ravel(), kind="stable")
+    on_the_left = np.concatenate([amounts, amounts, -amounts, -amounts])[along].cumsum()
+    return -np.minimum.reduceat(on_the_left, 4 * (clauses.lengths.cumsum() - clauses.lengths))

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import math
 from collections.abc import Hashable, Sequence
 from fractions import Fraction
 from typing import Any, NamedTuple
@@ -9,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from lloc_opt.certificate.records import require
-from lloc_opt.problem.arrays import Ints
+from lloc_opt.problem.arrays import Bools, Ints
 
 
 class Subject(NamedTuple):
@@ -24,11 +25,48 @@ class Subject(NamedTuple):
     unit: Fraction
     step: Fraction = Fraction(1)
     cap: int = 1
+    margin: Fraction | None = None
 
 
 def subject_of(data: Any) -> Subject:
     """Of an instance or a graph."""
     return Subject(data.labels, data.rows, *data.as_given)
+
+
+def violated_by(positions: np.ndarray, rows: Ints, margin: Fraction | None = None) -> Bools:
+    """A comparison holds if its far pair is farther apart, by at least the margin's share of the line."""
+    a, b, c, d = positions[rows.T]
+    length = int(positions.max()) - int(positions.min())
+    needed = max(1, min(math.ceil((margin or 0) * length), length + 1))
+    return np.asarray(abs(c - d) - abs(a - b) < needed, bool)
+
+
+def net(subject: Subject) -> tuple[Ints, Ints, int]:
+    """Each question once, and the weight that a placement without ties violates besides."""
+    num_items, rows = len(subject.labels), subject.rows
+    near, far = pair_numbers(rows, num_items)
+    never = (near == far) | (rows[:, 2] == rows[:, 3])
+    asked = ~never & (rows[:, 0] != rows[:, 1])
+    near, far, weights, lighter = netted(near[asked], far[asked], subject.weights[asked])
+    return rows_of_pairs(near, far, num_items), weights, lighter + int(subject.weights[never].sum())
+
+
+class RowsAmong:
+    """Gives the subject of some items alone, numbered as they are listed. It reads only their rows."""
+
+    def __init__(self, subject: Subject) -> None:
+        self._subject, self._by_item = subject, np.argsort(subject.rows[:, 0], kind="stable")
+        self._starts = np.append(0, np.bincount(subject.rows[:, 0], minlength=len(subject.labels)).cumsum())
+        self._local = np.full(len(subject.labels), -1)
+
+    def __call__(self, items: Ints) -> Subject:
+        subject, starts = self._subject, self._starts
+        own = np.concatenate([self._by_item[starts[item] : starts[item + 1]] for item in items.tolist()])
+        self._local[items] = np.arange(len(items))
+        rows = self._local[subject.rows[own]]
+        self._local[items] = -1
+        is_among, labels = (rows >= 0).all(axis=1), [subject.labels[item] for item in items.tolist()]
+        return subject._replace(labels=labels, rows=rows[is_among], weights=subject.weights[own[is_among]])
 
 
 def digest(subject: Subject, version: int) -> str:

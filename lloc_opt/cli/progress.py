@@ -61,7 +61,9 @@ def _compile_ahead(context: click.Context, stack: ExitStack) -> None:
 
 
 @contextmanager
-def live_status(quiet_seconds: float = 0.5) -> Iterator[Callable[[str], None]]:
+def live_status(
+    quiet_seconds: float = 0.5, hint: str = "Ctrl-C keeps the best so far"
+) -> Iterator[Callable[[str], None]]:
     """A function that keeps one line up to date, on a terminal and after `quiet_seconds`."""
     with ExitStack() as stack:
         stack.enter_context(_watching_the_compiler())
@@ -72,7 +74,7 @@ def live_status(quiet_seconds: float = 0.5) -> Iterator[Callable[[str], None]]:
             nonlocal status
             if time.monotonic() < quiet_until or not sys.stderr.isatty():
                 return
-            line = f"{text}   (Ctrl-C keeps the best so far)"
+            line = f"{text}   ({hint})"
             if status is None:
                 from rich.console import Console
 

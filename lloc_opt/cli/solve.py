@@ -7,6 +7,7 @@ from typing import Any
 import click
 
 import lloc_opt
+from lloc_opt.api.certifying import CertificateFile, files_for_groups
 from lloc_opt.cli.delivery import Delivery
 from lloc_opt.cli.drawing import draw_groups, draw_line
 from lloc_opt.cli.margin_option import margin_option
@@ -42,7 +43,11 @@ _ENGINE_OF_OPTION = {"solver": "milp", "formulation": "milp", "margin": "milp", 
 @json_option
 @click.option("--output", metavar="CSV", help="Write the position of each item.")
 @click.option("--plot", metavar="FILE", help="Draw the scale as .png, .pdf or .svg.")
-@click.option("--certificate", metavar="FILE", help="Write a proof that 'lloc verify' checks.")
+@click.option(
+    "--certificate",
+    metavar="FILE",
+    help="Write a proof that 'lloc verify' checks. With --by, a folder of them.",
+)
 @click.option("--by", metavar="COLUMN", help="Solve each observer or condition on its own, in parallel.")
 @input_options
 @click.option("--solver", metavar="NAME", help="Engine milp: any Pyomo solver.")
@@ -69,11 +74,10 @@ def solve(
     headers anchor,near,far and near1,near2,far1,far2, and those of MLDS, salmon and NEXT, need no options.
     """
     clock = Run(time_limit)  # Reading counts against the limit.
-    if by and (certificate or plot):
-        what = "certificate" if certificate else "plot"
-        raise InputError(f"a {what} is for one instance: choose it with --where COLUMN=VALUE, not --by")
+    if by and plot:
+        raise InputError("a plot is for one instance: choose it with --where COLUMN=VALUE, not --by")
     require_writable(output, file.path)
-    require_writable(certificate, file.path, output)
+    require_writable(None if by else certificate, file.path, output)
     if plot:
         from lloc_opt.analysis import plots  # Only here, as it loads matplotlib.
 
@@ -82,11 +86,16 @@ def solve(
     solver = _engine(engine, engine_options)
     with Delivery() as delivery:
         if by:
-            results = _solve_groups(file.read_answers().split_by(by), solver, order, clock, seed, threads)
+            groups = file.read_answers().split_by(by)
+            run = Run(clock.remaining, seed, threads=threads)
+            proofs = files_for_groups(certificate, by, groups, file.path, run) if certificate else {}
+            results = _solve_groups(groups, solver, order, run, proofs)
             delivery.interrupted = any(result.stopped_by == "interrupt" for result in results.values())
             if output:
                 delivery.attempt(write_placements, output, results)
-            delivery.attempt(_show_groups, by, results, as_json)
+            delivery.attempt(_show_groups, by, results, proofs, as_json)
+            for proof in proofs.values():
+                delivery.attempt(proof.hand_over, None)
             return
         instance = file.read()
         with live_progress() as show:
@@ -124,20 +133,18 @@ def _solve_groups(
     groups: Mapping[Hashable, Instance],
     engine: Engine,
     order: Order,
-    clock: Run,
-    seed: int,
-    threads: int | None,
+    run: Run,
+    proofs: Mapping[Hashable, CertificateFile],
 ) -> dict[Hashable, Result]:
     from lloc_opt.api.batches import solve_each
 
-    run = Run(clock.remaining, seed, threads=threads)
     with live_status(quiet_seconds=0) as show:  # The first group may take long, and says nothing till then.
 
         def on_solved(done: int) -> None:
             show(f"{done:,} of {len(groups):,} groups")
 
         on_solved(0)
-        return solve_each(groups, engine, order, run, on_solved)
+        return solve_each(groups, engine, order, run, on_solved, proofs)
 
 
 def _show(result: Result, as_json: bool) -> None:
@@ -150,10 +157,13 @@ def _show(result: Result, as_json: bool) -> None:
         say_notes([*result.notes, str(result.solver_claim)] if result.solver_claim else result.notes)
 
 
-def _show_groups(column: str, results: Mapping[Hashable, Result], as_json: bool) -> None:
+def _show_groups(
+    column: str, results: Mapping[Hashable, Result], proofs: Mapping[Hashable, CertificateFile], as_json: bool
+) -> None:
     if as_json:
         groups = {str(name): result.to_json() for name, result in results.items()}
-        say(json.dumps({"by": column, "groups": groups}, indent=2))
+        paths = {"certificates": {str(name): proof.path for name, proof in proofs.items()}} if proofs else {}
+        say(json.dumps({"by": column, "groups": groups} | paths, indent=2))
         return
     say(draw_groups(column, results))
     groups_with: dict[str, list[Hashable]] = {}

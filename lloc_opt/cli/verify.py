@@ -9,6 +9,7 @@ from lloc_opt.api.verifying import verify_file
 from lloc_opt.cli.main import EXIT_REJECTED
 from lloc_opt.cli.options import InputFile, input_options, json_option, layout_option
 from lloc_opt.cli.printing import printable, say
+from lloc_opt.cli.progress import live_status
 from lloc_opt.problem.orders import Order
 
 _MOST_ITEMS_SHOWN = 300
@@ -22,10 +23,13 @@ _MOST_ITEMS_SHOWN = 300
 def verify(file: InputFile, certificate: str, as_json: bool, order: Order, layout: str | None) -> None:
     """Check a certificate in integer arithmetic.
 
-    Give FILE with the options that it was read with before. Prints what CERTIFICATE proves (exit status 0),
-    or the step that fails (1).
+    Give FILE with the options that it was read with before. Prints what CERTIFICATE proves, which may
+    be only a bound (exit status 0), or the step that fails (1).
     """
-    verdict = verify_file(certificate, file.read, lambda items: file.read_graph(layout, items), order)
+    with live_status(hint="Ctrl-C ends the check") as show:
+        verdict = verify_file(
+            certificate, file.read, lambda items: file.read_graph(layout, items), order, show
+        )
     if as_json:
         say(json.dumps(verdict.to_json(), indent=2))
     else:

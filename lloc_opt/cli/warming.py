@@ -3,6 +3,7 @@
 import multiprocessing
 import os
 import sys
+import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
@@ -63,6 +64,22 @@ def _margin() -> None:
     _solve(9, engine=lloc_opt.Milp(margin=0.1))
 
 
+def _certificates() -> None:
+    jobs = [
+        (_noisy(8), "search"),
+        (_noisy(6, 40, True), "search"),
+        (_noisy(8, 60), "maxsat"),
+        (_noisy(70, 3000), "search"),
+    ]
+    with tempfile.TemporaryDirectory() as folder:
+        for instance, engine in jobs:
+            path = os.path.join(folder, "proof")
+            lloc_opt.solve(
+                instance, engine=engine, time_limit=_SECONDS_FOR_A_HARD_ONE, threads=1, certificate=path
+            )
+            lloc_opt.verify(instance, path)
+
+
 def _report() -> None:
     lloc_opt.report(_noisy(6), replicates=20, threads=1)
 
@@ -77,6 +94,7 @@ JOBS: dict[str, Callable[[], None]] = {
     "dense": partial(_solve, 20),
     "known order": partial(_solve, 8, order="natural"),
     "annealing": partial(_solve, 300, 6000, engine="anneal"),
+    "certificates": _certificates,
     "centre": _centre,
     "check": _check,
     "report": _report,

@@ -45,17 +45,17 @@ class _Node:
     estimate: float
     lp: LP = field(compare=False)
     literals: Ints = field(compare=False)
-    proof: ProofNode = field(compare=False, default_factory=ProofNode)
+    proof: ProofNode = field(compare=False)
     history: list[float] = field(compare=False, default_factory=list)
 
 
 class Tree:
-    """No solution costs less than `bound`. With a recorder, `proof` shows that once the tree is finished."""
+    """No solution costs less than `bound`. With a recorder, `proof` shows that at any time."""
 
     def __init__(self, lp: LP, policy: Policy, run: Run, recorder: Recorder | None = None) -> None:
         self._policy, self._run, self._recorder = policy, run, recorder
         self.bound = int(np.minimum(lp.costs, 0).sum())
-        self._root = _Node(self.bound, self.bound, lp, _NO_LITERALS)
+        self._root = _Node(self.bound, self.bound, lp, _NO_LITERALS, ProofNode(self.bound))
         self._heap: list[_Node] = []
         self._stack = [self._root]
         self.proof = self._root.proof
@@ -113,8 +113,7 @@ class Tree:
         if node is self._root:
             return self._round(node, problem)
         node.lp = node.lp.with_true(node.literals)
-        # A proof needs duals at every leaf, even where the parent's bound has come to suffice.
-        if node.bound >= problem.cutoff and not self._recorder:
+        if node.bound >= problem.cutoff:
             return []
         while len(successors := self._round(node, problem)) == 1:
             pass
@@ -124,6 +123,8 @@ class Tree:
         """Solve the LP and look for cuts. The node is then closed, kept for another round, or split."""
         lp = node.lp
         bound = lp.improve(self._run) if lp.is_free.any() else _single_point(lp, problem)
+        if self._recorder:
+            self._recorder.note(node.proof, bound)
         if bound.scale:
             node.bound, node.estimate = max(node.bound, bound.value), max(node.estimate, bound.estimate)
         if bound.room_under(problem.cutoff) >= 0:
@@ -137,8 +138,7 @@ class Tree:
                     return [node]
         if bound.room_under(problem.cutoff) >= 0:
             return self._split(node, bound, problem)
-        if self._recorder:
-            self._recorder.write(bound, node.proof)
+        node.proof.seal()
         return []
 
     def _split(self, node: _Node, bound: SafeBound, problem: LazyProblem) -> list[_Node]:
@@ -151,16 +151,12 @@ class Tree:
         )
         is_decided[abs(branch) - 1] = False
         fixed = -np.sign(bound.reduced_costs[is_decided]) * (np.flatnonzero(is_decided) + 1)
-        children = [
-            _Node(node.bound, node.estimate, node.lp, np.append(fixed, literal))
-            for literal in (branch, -branch)
-        ]
         if self._recorder:
-            node.proof.fixed, node.proof.branch = fixed, branch
-            node.proof.children = [child.proof for child in children]
-            if len(fixed):
-                self._recorder.write(bound, node.proof)
-        return children
+            self._recorder.split(node.proof, bound, fixed, branch)
+        return [
+            _Node(node.bound, node.estimate, node.lp, np.append(fixed, literal), proof)
+            for literal, proof in zip((branch, -branch), node.proof.children or [node.proof] * 2, strict=True)
+        ]
 
 
 def _single_point(lp: LP, problem: LazyProblem) -> SafeBound:

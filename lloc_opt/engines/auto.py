@@ -8,7 +8,7 @@ from lloc_opt.engines.base import Engine
 from lloc_opt.engines.blocks import block_by_block, blocks_of
 from lloc_opt.engines.bounds.cycle_packing import CyclePacking
 from lloc_opt.engines.methods import Method, take_turns
-from lloc_opt.engines.sat.maxsat import FIRST_EFFORT, Cores, MaxSat
+from lloc_opt.engines.sat.maxsat import FIRST_EFFORT, Cores, MaxSat, bound_by_conflict
 from lloc_opt.engines.sat.shortcuts import is_complete
 from lloc_opt.engines.search.engine import Search, exact_methods, first_effort
 from lloc_opt.engines.search.sources import listing_refusal
@@ -75,8 +75,8 @@ def _decide_perfect_fit(best: Incumbent, run: Run) -> None:
 
     with suppress(TooLarge, Stopped):
         positions, conflict = decide(best, run.share(run.remaining / 4))
-        if positions is None:
-            best.raise_bound(best.net.weights[conflict].min())
+        if conflict is not None:
+            bound_by_conflict(best, conflict, run)
         else:
             best.offer(positions)
 

@@ -11,6 +11,7 @@ from lloc_opt.problem.arrays import Ints
 from lloc_opt.problem.groups import side_by_side
 from lloc_opt.problem.incumbent import Incumbent
 from lloc_opt.problem.net import Net
+from lloc_opt.problem.proofs import Proof
 from lloc_opt.runtime.run import Run
 
 _SECONDS_BETWEEN_JOINS = 0.5
@@ -38,9 +39,15 @@ def block_by_block(engine: Engine, best: Incumbent, blocks: list[Ints], run: Run
     def join() -> None:
         best.offer(side_by_side([(items, part.positions) for items, part in zip(blocks, parts, strict=True)]))
         best.raise_bound(sum(part.lower_bound for part in parts))
+        best.raise_bound(sum(part.proof.bound for part in parts if part.proof), argument)
+
+    def argument(items: Ints, _: int) -> Iterator[bytes]:
+        for block, part in zip(blocks, parts, strict=True):
+            yield from part.proof.lines(items[block]) if part.proof else ()
 
     for part in parts:
         part.tolerance = best.tolerance // len(parts)
+        part.proof = best.proof and Proof(spool=best.proof.spool)
     next_join = run.elapsed + _SECONDS_BETWEEN_JOINS
     try:
         for _ in in_turns(engine, parts, run):

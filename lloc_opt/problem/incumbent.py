@@ -9,7 +9,7 @@ from lloc_opt.problem.arrays import Positions, as_positions
 from lloc_opt.problem.evaluate import violated_weight
 from lloc_opt.problem.net import Net
 from lloc_opt.problem.placement import to_integers
-from lloc_opt.problem.proofs import SearchProof
+from lloc_opt.problem.proofs import Argument, Proof
 from lloc_opt.problem.solver_claim import SolverClaim
 from lloc_opt.runtime.errors import SolverError
 
@@ -18,12 +18,12 @@ class Incumbent:
     """`violated` and `lower_bound` count net rows in integer weights, without `net.forced`.
 
     Positions may have ties, which count as violations here: without a margin, breaking them can only help.
-    An engine that can prove its bound fills `proof` where that is not None. Engines look only for placements
-    under `cutoff`, which a caller can lower in two ways: by a `limit`, or by a `tolerance` within which a
-    gain is of no use.
+    Where there is a `proof`, only bounds that come with an argument make the incumbent `proved`. Engines look
+    only for placements under `cutoff`, which a caller can lower in two ways: by a `limit`, or by a
+    `tolerance` within which a gain is of no use.
     """
 
-    def __init__(self, net: Net, proof: SearchProof | None = None, tolerance: int = 0) -> None:
+    def __init__(self, net: Net, proof: Proof | None = None, tolerance: int = 0) -> None:
         self.net = net
         self.positions: Positions = np.arange(net.num_items)
         self.violated = self.limit = violated_weight(net.rows, net.weights, self.positions, net.margin)
@@ -40,7 +40,7 @@ class Incumbent:
 
     @property
     def proved(self) -> bool:
-        return self.lower_bound >= self.cutoff
+        return (self.proof.bound if self.proof else self.lower_bound) >= self.cutoff
 
     def offer(self, positions: Any) -> bool:
         """Recount a placement of floats or integers, and keep it if it is allowed and better."""
@@ -54,10 +54,12 @@ class Incumbent:
             return False
         return self._keep(positions.copy(), violated_weight(net.rows, net.weights, positions, net.margin))
 
-    def raise_bound(self, bound: int) -> None:
+    def raise_bound(self, bound: int, argument: Argument | None = None) -> None:
         """Record that no placement at all violates less than `bound`."""
         self.lower_bound = max(self.lower_bound, int(bound))
         self._require_consistent()
+        if self.proof and argument:
+            self.proof.offer(int(bound), argument)
 
     def fork(self) -> Self:
         """A copy for a task that runs beside others, so that its course does not depend on their speed."""

@@ -6,6 +6,9 @@ MAX_ITEMS = 1_000_000
 MAX_ROWS = 50_000_000
 MAX_FILE_BYTES = 2**30
 
+# A certificate is read a line at a time. A few bytes of a line may unpack to a list of very many numbers.
+MAX_CERTIFICATE_BYTES, MAX_LINE_BYTES, MAX_NUMBERS = 2**36, 2**26, 2**25
+
 # Of the integer weights that an engine sees. Doubles hold such sums exactly, with bits to spare.
 MAX_TOTAL_WEIGHT = 2**46
 MAX_ANSWERS = MAX_TOTAL_WEIGHT // 2

@@ -3,88 +3,137 @@
 A literal is `v + 1` for "variable v is true" and `-(v + 1)` for "it is false".
 """
 
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from typing import Any, NamedTuple, final
 
 import numpy as np
 
 from lloc_opt.problem.arrays import Ints
-from lloc_opt.problem.limits import MEMORY_BUDGET_BYTES
+from lloc_opt.problem.net import Net
+from lloc_opt.problem.spool import Place, Spool, line_of
 
-_MAX_PROOF_BYTES = MEMORY_BUDGET_BYTES // 3
+# Given the certificate's numbers for the items and a bound that it has reached, yields the proof's lines.
+Argument = Callable[[Ints, int], Iterator[bytes]]
 
-# Estimates, which allow for the cuts that a node keeps alive.
-_BYTES_PER_NODE = 2000
-_BYTES_PER_DUAL = 50
-
-
-def _no_integers() -> Ints:
-    return np.empty(0, np.int64)
+_NO_DUALS, _OPEN = line_of({"scale": 1}), line_of({"open": True})
 
 
-@dataclass(eq=False)
-class Clause:
-    """At least one literal is true. `multipliers`, one per literal, prove it where a proof needs them."""
-
-    literals: Ints
-    multipliers: Ints | None = None
+def row_numbers(net: Net) -> Ints:
+    """A certificate numbers the rows by their two pairs, the lower pair first."""
+    pairs = np.sort(np.sort(net.rows.reshape(-1, 2, 2)) @ [net.num_items, 1])
+    return np.argsort(np.lexsort(pairs.T[::-1]))
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, slots=True)
 class ProofNode:
-    """One node of a tree which shows that no 0/1 point that satisfies the clauses costs under a cut-off.
+    """One node of a tree. Its `duals`, or those of an ancestor, show that no point in it costs under `bound`.
 
-    With the literals of its ancestors fixed, every such point y obeys
-
-        scale * cost(y) >= scale * cost(y) - sum(duals[j] * (true literals of y in clauses[j] - 1))
-
-    and the right side is linear, so its least value over the box is a bound. A leaf has no children and a
-    bound above `scale * (cut-off - 1)`; with scale 0 that says that no point exists. Elsewhere, making any
-    one of `fixed` false lifts the bound that far, so those literals hold in both children; the first child
-    also has `branch` true, and the second has it false. A node with no `fixed` literals needs no duals.
+    While the node is worked on, `duals` is a function that writes them. `split` has the fixed literals and
+    the branch, which is true in the first child, and `split_duals` force those literals.
     """
 
-    scale: int = 1
-    clauses: list[Clause] = field(default_factory=list)
-    duals: Ints = field(default_factory=_no_integers)
-    fixed: Ints = field(default_factory=_no_integers)
-    branch: int = 0
+    bound: float
+    duals: Place | Callable[[], Place] | None = None
+    split: Place | None = None
+    split_duals: Place | None = None
     children: list["ProofNode"] = field(default_factory=list)
 
+    def seal(self) -> Place | None:
+        if callable(self.duals):
+            self.duals = self.duals()
+        return self.duals
 
-@dataclass(eq=False)
-class GapProof:
-    """The bound for one order. Items are numbered by their rank in it.
+    def seal_all(self) -> None:
+        nodes = [self]
+        for node in nodes:
+            node.seal()
+            nodes += node.children
 
-    Variable v is true where `x[p] + x[q] > x[r] + x[s]` for `(p, q, r, s) = forms[v]`, and false where it is
-    less. A net row whose truth is no variable's and that the order does not violate counts as satisfied. The
-    multipliers of a clause add up the forms that its literals' negations make positive to one that no
-    increasing placement makes positive.
+    def lines(self, spool: Spool, bound: int) -> Iterator[bytes]:
+        """As much of the tree as it takes to show this bound. A leaf that falls short is left open."""
+
+        def read(place: Place | None) -> bytes:
+            return spool.read(place) if place else _NO_DUALS
+
+        waiting = [self]
+        while waiting:
+            node = waiting.pop()
+            if node.bound >= bound:
+                yield read(node.seal())
+            elif node.children:
+                yield read(node.split_duals)[:-2] + b"," + read(node.split)[1:]  # Two records become one.
+                waiting += node.children[::-1]
+            else:
+                yield _OPEN
+
+
+class GapProof(NamedTuple):
+    """For one order: the table of its variables, and a tree whose costs leave out `constant`."""
+
+    table: Place
+    constant: int
+    root: ProofNode
+
+
+@final
+class ListedOrders:
+    """The argument of a search that goes order by order.
+
+    The listing says how it has covered all orders, in `cover`, and leaves lines that any bound may use in
+    `places`. An order that it passes on keeps its best proof so far: the listing's own, or a tree.
     """
 
-    order: Ints
-    forms: Ints
-    tree: ProofNode
+    def __init__(self, spool: Spool, forced: int) -> None:
+        self._spool, self._forced = spool, forced
+        self.cover: dict[str, Any] = {"cover": "order"}
+        self.places: list[Place] = []
+        self._best: dict[bytes, tuple[int, Place | GapProof]] = {}
+
+    def keep(self, *records: dict[str, Any]) -> None:
+        self.places.append(self._spool.write(*records))
+
+    def pass_on(self, order: Ints, bound: int, node: dict[str, Any]) -> None:
+        """The node is for the listing's own table, and the bound is on the netted rows."""
+        self._offer(order, self._forced + bound, self._spool.write({"orders": order}, node))
+
+    def solved(self, order: Ints, bound: int, proof: GapProof) -> None:
+        self._offer(order, bound, proof)
+
+    def _offer(self, order: Ints, bound: int, proof: Place | GapProof) -> None:
+        key = order.astype(np.int64).tobytes()
+        if key not in self._best or bound > self._best[key][0]:
+            self._best[key] = bound, proof
+
+    def __call__(self, items: Ints, bound: int) -> Iterator[bytes]:
+        if bound <= self._forced:
+            return
+        yield line_of({"items": items, "bound": bound - self._forced} | self.cover)
+        proofs = [proof for own, proof in self._best.values() if own >= bound]
+        yield from map(self._spool.read, self.places + [each for each in proofs if isinstance(each, Place)])
+        for proof in proofs:
+            if isinstance(proof, GapProof):
+                yield self._spool.read(proof.table)
+                yield from proof.root.lines(self._spool, bound - proof.constant)
 
 
-@dataclass(eq=False)
-class SearchProof:
-    """One gap proof for a known order; else one for each order, or its mirror image, that the merge bound
-    leaves below the optimum. Orders that it does not leave may be listed too."""
+@final
+class Proof:
+    """The best bound that can be certified, and the argument for it.
 
-    gaps: list[GapProof] = field(default_factory=list)
-    size: int = 0
-    complete: bool = False
+    Under a margin, `forced` is what the rows cost in any placement because they oppose each other. The
+    checker counts that for itself.
+    """
 
-    @property
-    def too_large(self) -> bool:
-        return self.size > _MAX_PROOF_BYTES
+    def __init__(self, forced: int = 0, spool: Spool | None = None) -> None:
+        self.spool = spool or Spool()
+        self.listed = ListedOrders(self.spool, forced)
+        self.bound = forced
+        self._argument: Argument | None = None
 
-    def add(self, gaps: list[GapProof]) -> None:
-        """Once the proof has outgrown its memory, it is dropped and the search goes on without."""
-        nodes = [gap.tree for gap in gaps]
-        for node in nodes:
-            nodes += node.children
-            self.size += _BYTES_PER_NODE + _BYTES_PER_DUAL * len(node.duals)
-        self.gaps += gaps
-        if self.too_large:
-            self.gaps = []
+    def offer(self, bound: int, argument: Argument) -> None:
+        if bound > self.bound:
+            self.bound, self._argument = bound, argument
+
+    def lines(self, items: Ints) -> Iterator[bytes]:
+        return self._argument(items, self.bound) if self._argument else iter(())

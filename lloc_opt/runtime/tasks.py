@@ -98,10 +98,6 @@ def map_in_time(
     return {task: outcomes[task] for task in tasks if task in outcomes}
 
 
-def on_another_thread(function: Callable[[], Outcome]) -> Outcome:
-    return _pool(os.getpid()).submit(function).result()
-
-
 @cache
 def _pool(process: int) -> ThreadPoolExecutor:
     """Threads start on demand and are kept. A forked child has none of its parent's, so it gets its own."""

@@ -44,7 +44,7 @@ def measure(job: str, data: Any, options: dict[str, Any], cpu: bool) -> Timed:
     if job in ("check", "ranges", "bootstrap", "report"):
         return Timed((0, 0), best_of(lambda: getattr(lloc_opt, job)(instance, **options)).seconds)
     certificate = Path(SCRATCH.name, "certificate") if job in ("certify", "verify") else None
-    engine = "search" if certificate else job
+    engine = "auto" if certificate else job
     solve = partial(lloc_opt.solve, instance, engine=engine, threads=1, certificate=certificate, **options)
     result, seconds = best_of(solve)
     if job == "verify":

@@ -63,7 +63,7 @@ def stopping(settings: Settings) -> Rows:
 
 
 def stop(name: str, reason: str, seconds: float) -> tuple[float, str | None, bool]:
-    """How late the call returns, why, and whether with a valid answer and no certificate.
+    """How late the call returns, why, and whether with a valid answer and no certificate but of its bound.
 
     This is for a remote process only: the signal goes to its whole group, as from a terminal.
     """
@@ -84,7 +84,9 @@ def stop(name: str, reason: str, seconds: float) -> tuple[float, str | None, boo
         result = lloc_opt.solve(case.instance, engine=job, order=case.order, **options)
     late = time.monotonic() - due
     interrupt.cancel()
-    return late, result.stopped_by, bool(_is_valid(job, case, result)) and not path.exists()
+    is_sound = not path.exists() or lloc_opt.verify(case.instance, path).value == result.lower_bound
+    path.unlink(missing_ok=True)
+    return late, result.stopped_by, bool(_is_valid(job, case, result)) and is_sound
 
 
 def _is_valid(job: str, case: Any, result: Any) -> bool:

@@ -134,7 +134,9 @@ def test_too_few_digits_are_not_called_optimal(monkeypatch, tmp_path):
     assert (result.status, result.stopped_by, result.digits) == ("feasible", "out_of_reach", None)
     assert 2.236 < result.lower_bound < result.violated == Fraction(str(np.sqrt(5)))
     assert "under 9 digits" in " ".join(result.notes)
-    assert not list(tmp_path.iterdir())
+    verdict = verify(CYCLE, tmp_path / "proof", [np.pi, np.e, np.sqrt(5)])
+    assert (verdict.kind, verdict.violated) == ("bound", result.violated)
+    assert 2.236 < verdict.value <= result.lower_bound
 
 
 def test_a_margin():

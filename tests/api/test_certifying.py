@@ -5,8 +5,7 @@ import lloc_opt
 from lloc_opt import InputError
 from lloc_opt.api import certifying
 from lloc_opt.engines.base import Engine
-from lloc_opt.problem import proofs
-from lloc_opt.runtime.run import Run
+from lloc_opt.problem import spool
 
 INSTANCE = lloc_opt.generate("flip", 6, noise=0.3, seed=2)[0]
 TOURNAMENT = np.random.default_rng(0).integers(0, 9, (20, 20))
@@ -41,22 +40,22 @@ def test_a_wrong_bound_of_another_engine_is_caught_and_not_certified(path):
     assert not path.exists()
 
 
-def test_a_bound_that_is_met_before_the_proof_is_complete_writes_nothing(path):
-    class Interrupted(lloc_opt.MaxSat):
+def test_an_optimum_that_is_not_on_record_is_certified_as_a_bound(path):
+    class Interrupted(lloc_opt.Milp):
         def steps(self, best, run):
             yield from super().steps(best, run)
             run.interrupt()
 
     result = lloc_opt.solve(INSTANCE, engine=Interrupted(), certificate=path)
     assert result.status == "optimal"
-    assert is_told(result, "interrupted")
-    assert not path.exists()
+    assert "proves the lower bound 0, and not that the placement is optimal" in result.notes[-1]
+    verdict = lloc_opt.verify(INSTANCE, path)
+    assert (verdict.kind, verdict.value, verdict.violated) == ("bound", 0, result.violated)
 
 
 @pytest.mark.parametrize(
     ("call", "data"),
     [
-        (lloc_opt.solve, INSTANCE),
         (lloc_opt.check, lloc_opt.generate("flip", 30, 200, 0)[0]),
         (lloc_opt.feedback_arc_set, TOURNAMENT),
     ],
@@ -70,16 +69,21 @@ def test_a_stopped_run_says_so_and_leaves_an_earlier_file_alone(call, data, path
     assert list(path.parent.iterdir()) == [path]
 
 
-def test_an_interrupt_while_writing_leaves_no_file(path, monkeypatch):
-    monkeypatch.setattr("lloc_opt.runtime.run._GRACE_SECONDS", 0)
-    run = Run()
-    file = certifying.CertificateFile(path, None, INSTANCE, run)
-    run.interrupt()
-    assert "interrupted" in file.write_check(INSTANCE, np.arange(6), None, None)[0]
-    assert not list(path.parent.iterdir())
+def test_a_proof_goes_to_disk_and_a_full_disk_does_not_cost_the_answer(path, monkeypatch):
+    monkeypatch.setattr(spool, "_BYTES_IN_MEMORY", 1)
+    result = lloc_opt.solve(INSTANCE, order="natural", certificate=path)
+    assert lloc_opt.verify(INSTANCE, path).value == result.violated
+    monkeypatch.setattr(spool.tempfile, "tempdir", str(path))
+    with pytest.raises(InputError, match="cannot write") as failure:
+        lloc_opt.solve(INSTANCE, order="natural", certificate=path)
+    assert failure.value.result.status == "optimal"
+    assert lloc_opt.verify(INSTANCE, path).value == result.violated
 
 
-@pytest.mark.parametrize(("module", "limit"), [(proofs, "_MAX_PROOF_BYTES"), (certifying, "MAX_FILE_BYTES")])
+@pytest.mark.parametrize(
+    ("module", "limit"),
+    [(spool, "MAX_CERTIFICATE_BYTES"), (spool, "MAX_LINE_BYTES"), (certifying, "MAX_CERTIFICATE_BYTES")],
+)
 def test_a_proof_that_is_too_large_does_not_cost_the_answer(module, limit, path, monkeypatch):
     monkeypatch.setattr(module, limit, 10)
     result = lloc_opt.solve(INSTANCE, order="natural", certificate=path)
@@ -91,11 +95,7 @@ def test_a_proof_that_is_too_large_does_not_cost_the_answer(module, limit, path,
 @pytest.mark.parametrize(
     ("data", "options", "message"),
     [
-        (lloc_opt.generate("flip", 23)[0], {}, "reach 22 connected items"),
-        (lloc_opt.generate("flip", 6, quadruples=True)[0], {}, "only in a known order"),
-        (lloc_opt.generate("flip", 5000, 9000)[0], {"order": "natural"}, "come from engine search"),
         (lloc_opt.generate("flip", 7)[0], {"engine": "cells"}, "at most 6"),
-        (INSTANCE, {"engine": lloc_opt.Milp(margin=0.01)}, "margin"),
         ([(1, "1", 2)], {}, "as text"),
         (INSTANCE, {"certificate": True}, "path"),
         (INSTANCE, {"certificate": "no/such/folder/proof"}, "cannot write"),

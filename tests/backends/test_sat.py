@@ -5,9 +5,9 @@ import random
 import signal
 
 import numpy as np
-import pycard
 import pytest
 
+from lloc_opt.backends.counter import Counter
 from lloc_opt.backends.sat import SatSolver
 from lloc_opt.runtime.run import Run, Stopped
 
@@ -64,17 +64,14 @@ def test_cores_are_shrunk_by_our_method_and_totalizers_use_our_variables(monkeyp
         assert sat.new_variables(1)[0] > max(used) > SIZE
 
 
-@pytest.mark.parametrize("name", ["itot_new", "itot_inc"])
-def test_ctrl_c_inside_a_totalizer_is_as_any_other(name, monkeypatch):
-    native, takes_over_signals = getattr(pycard, name), []
+def test_ctrl_c_inside_a_totalizer_is_as_any_other(monkeypatch):
+    count_to = Counter.count_to
 
     def interrupted(*arguments):
-        takes_over_signals.append(arguments[-1])
         signal.raise_signal(signal.SIGINT)
-        return native(*arguments)
+        return count_to(*arguments)
 
-    monkeypatch.setattr(pycard, name, interrupted)
+    monkeypatch.setattr(Counter, "count_to", interrupted)
     with Run() as run, SatSolver(run) as sat, pytest.raises(Stopped):
         minimise(sat, [1] * SIZE, no_three_true())
     assert run.stopped_by == "interrupt"
-    assert takes_over_signals == [0]

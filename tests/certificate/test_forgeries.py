@@ -90,9 +90,9 @@ def test_a_deep_tree_needs_no_recursion(file):
 
 
 def test_a_large_group_is_rejected_before_its_table_is_made(file):
-    rows = [(k + 1, k, k + 2) for k in range(60)]
+    rows = [(k + 1, k, k + 2) for k in range(61)]
     assert (
-        "more than 22" in file.verdict(rows, [header(rows, "optimum", value=60, positions=[0] * 62)]).reason
+        "more than 62" in file.verdict(rows, [header(rows, "optimum", value=61, positions=[0] * 63)]).reason
     )
 
 

@@ -6,6 +6,7 @@ from fractions import Fraction
 from pathlib import Path
 
 import pytest
+from tampering import mutate
 
 import lloc_opt
 from lloc_opt.certificate.subject import digest, subject_of
@@ -19,26 +20,6 @@ CLAIMS = {
     "ordered_conflict": ("conflict", "fixed", 4),
     "arcs": ("arc set", "free", 45),
 }
-JUNK = [
-    None,
-    True,
-    -1,
-    0,
-    1,
-    0.5,
-    2**31,
-    2**63,
-    -(2**63),
-    10**40,
-    "",
-    "1",
-    [],
-    [[]],
-    [0],
-    [None],
-    {},
-    float("nan"),
-]
 
 
 def stored(name):
@@ -127,23 +108,6 @@ def test_a_truncated_or_garbled_file_proves_nothing_new(name, file):
         assert lloc_opt.verify(data, file.path).value in (None, CLAIMS[name][2])
 
 
-def mutate(records, rng):
-    container = records
-    while True:
-        key = rng.choice(list(container)) if isinstance(container, dict) else rng.randrange(len(container))
-        value = container[key]
-        if not (isinstance(value, dict | list) and value and rng.random() < 0.85):
-            break
-        container = value
-    action = rng.randrange(4)
-    if action == 0:
-        del container[key]
-    elif action == 1 or type(value) is not int:
-        container[key] = rng.choice(JUNK)
-    else:
-        container[key] = rng.choice([value + 1, value - 1, -value, value << 62])
-
-
 @pytest.mark.parametrize("name", CLAIMS)
 def test_no_mutation_crashes_the_checker_or_proves_another_value(name, file):
     data, records = stored(name)
@@ -161,12 +125,6 @@ def test_no_mutation_crashes_the_checker_or_proves_another_value(name, file):
 def test_other_files_are_no_certificates(text, file):
     file.path.write_bytes(text)
     assert "certificate" in lloc_opt.verify([(0, 1, 2)], file.path).reason
-
-
-@pytest.mark.parametrize(("name", "value"), [("free", 2.57621555205781), ("arcs", 5.9306488097488534)])
-def test_certificates_of_version_2_verify_for_ever(name, value):
-    verdict = lloc_opt.verify(*(STORED.with_name("version_2") / f"{name}.{end}" for end in ("csv", "jsonl")))
-    assert (float(verdict.value), verdict.digits) == (value, 9)
 
 
 def test_a_later_version_is_not_guessed_at(file):

@@ -43,10 +43,9 @@ def test_each_group_needs_its_own_proof(file):
     lloc_opt.solve(rows, certificate=file.path)
     header, *proof = file.records()
     assert file.verdict(rows, [header, *proof])
-    tables = [k for k, record in enumerate(proof) if "orders" in record]
-    group = [header["items"][proof[k]["orders"][0][0]][0] for k in tables]
-    first_group_only = proof[: tables[group.count(group[0])]]
-    assert "nothing rules out" in file.verdict(rows, [header, *first_group_only]).reason
+    _, second = (k for k, record in enumerate(proof) if "items" in record)
+    assert "do not add up" in file.verdict(rows, [header, *proof[:second]]).reason
+    assert "two sections" in file.verdict(rows, [header, *proof[:second], *proof[:second]]).reason
 
 
 def test_row_order_repeats_and_label_types_make_no_difference(file):
@@ -76,7 +75,6 @@ def test_positions_and_weights_beyond_machine_integers(file):
     for record in proof:
         if "scale" in record:
             record["scale"] <<= 70
-            record["duals"] = [dual << 70 for dual in record["duals"]]
-        else:
-            record["multipliers"] = [multiplier << 70 for multiplier in record["multipliers"]]
+        for name in {"duals", "multipliers"} & record.keys():
+            record[name] = [number << 70 for number in record[name]]
     assert file.verdict(instance, [header, *proof], weights=weights).value == result.violated

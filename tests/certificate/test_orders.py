@@ -17,9 +17,12 @@ def best_interleaving(pay, anchor, left, right):
     return min(costs)
 
 
-@pytest.mark.parametrize(("size", "seed"), [(3, 0), (4, 1), (5, 2), (6, 3), (6, 4)])
-def test_exactly_the_orders_under_the_bound_are_listed(size, seed, monkeypatch):
-    monkeypatch.setattr(orders, "_BATCH", 7)
+@pytest.mark.parametrize(("size", "seed"), [(3, 0), (4, 1), (5, 2), (6, 3), (6, 4), (7, 5)])
+@pytest.mark.parametrize("batch", [1, 1024])
+def test_exactly_the_orders_under_the_bound_are_listed(size, seed, batch, monkeypatch):
+    # After its first short batch, a walk goes on with sharpened costs.
+    new_walk = orders._new_walk
+    monkeypatch.setattr(orders, "_new_walk", lambda n: new_walk(n)._replace(found=np.empty((batch, n), int)))
     rng = np.random.default_rng(seed)
     votes = rng.integers(0, 9, (size,) * 3)
     pay = np.maximum(votes - votes.transpose(0, 2, 1), 0)
@@ -33,5 +36,7 @@ def test_exactly_the_orders_under_the_bound_are_listed(size, seed, monkeypatch):
     }
     values = sorted(cost.values())
     for bound in (values[0], values[0] + 1, values[len(values) // 3], values[-1] + 1):
-        found = [tuple(order) for batch in orders.open_orders(pay, bound, 2, 0) for order in batch.tolist()]
+        found = [
+            tuple(order) for some in orders.open_orders(pay, bound, 2, 0, len) for order in some.tolist()
+        ]
         assert sorted(found) == [order for order in cost if cost[order] < bound]

@@ -99,7 +99,8 @@ def test_mlds_triads_default_to_natural_order(options, optimum):
         (["--engine", "search", "--margin", "0.1"], "--margin is an option of --engine milp"),
         (["--order", "water,cola"], "leaves out item"),
         (["--by", "who"], "there is no column 'who'"),
-        (["--by", "anchor", "--certificate", "x"], "--where"),
+        (["--by", "anchor", "--plot", "x.png"], "--where"),
+        (["--by", "anchor", "--certificate", __file__], "cannot make a folder"),
         (["--time-limit", "nan"], "time limit"),
     ],
 )

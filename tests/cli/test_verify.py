@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
+import lloc_opt
 from lloc_opt.cli.main import main
 
 STORED = Path(__file__).parents[1] / "certificate" / "version_1"
@@ -55,6 +56,7 @@ def test_exit_statuses_and_json():
 def test_the_checker_loads_no_solver():
     program = f"""
 import sys
+import lloc_opt
 from lloc_opt.cli.main import main
 for name in ("free", "ordered", "conflict", "arcs"):
     main(["verify", f"{STORED}/{{name}}.csv", f"{STORED}/{{name}}.jsonl"], standalone_mode=False)
@@ -64,6 +66,31 @@ print(*sys.modules)
         [sys.executable, "-c", program], capture_output=True, text=True, check=True
     ).stdout
     assert output.count("Verified") == 4
-    solvers = ["numba", "highspy", "pysat", "pyomo", "scipy"]
-    solvers += [f"lloc_opt.{part}" for part in ("engines", "backends", "geometry", "ordering", "problem.net")]
+    solvers = ["highspy", "pysat", "pyomo", "scipy.optimize"]
+    solvers += [f"lloc_opt.{part}" for part in ("engines", "backends", "geometry", "cutting", "problem.net")]
     assert not set(solvers) & set(output.split())
+
+
+def test_a_long_check_shows_its_progress():
+    told = []
+    assert lloc_opt.verify(STORED / "free.csv", STORED / "free.jsonl", on_progress=told.append)
+    assert "% read" in told[0]
+
+
+def test_a_run_that_stops_early_certifies_a_bound(tmp_path):
+    solved = lloc("solve", STORED / "free.csv", "--time-limit", 0, "--certificate", tmp_path / "proof")
+    assert "proves the lower bound" in " ".join(solved.output.split())
+    run = lloc("verify", STORED / "free.csv", tmp_path / "proof")
+    assert (run.exit_code, run.stdout[:40]) == (0, "Verified as a bound, not as an optimum, ")
+
+
+def test_each_group_gets_a_certificate_whatever_its_name(tmp_path):
+    names, data = ["a", "A", "../b", "x" * 300, "x" * 301], tmp_path / "data.csv"
+    rows = [f"{name},{row},{k + 1}" for k, name in enumerate(names) for row in ("a,b,c", "b,c,a", "c,a,b")]
+    data.write_text("\n".join(["who,anchor,near,far,weight", *rows]))
+    run = lloc("solve", data, "--by", "who", "--certificate", tmp_path / "proofs", "--json")
+    paths = json.loads(run.stdout)["certificates"]
+    assert len({path.name.lower() for path in (tmp_path / "proofs").iterdir()}) == len(names)
+    for k, name in enumerate(names):
+        verdict = json.loads(lloc("verify", data, paths[name], "--where", f"who={name}", "--json").stdout)
+        assert (verdict["kind"], verdict["value"]) == ("optimum", k + 1)

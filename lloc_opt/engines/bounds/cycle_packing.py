@@ -8,6 +8,7 @@ import numpy as np
 
 from lloc_opt.cutting.proximal_lp import ProximalLP
 from lloc_opt.engines.methods import Method
+from lloc_opt.problem.arrays import Ints
 from lloc_opt.problem.evaluate import violated_rows
 from lloc_opt.problem.net import Net
 
@@ -32,14 +33,17 @@ class CyclePacking(Method):
     def steps(self) -> Iterator[None]:
         from lloc_opt.arc_set.cycles import CycleFinder
         from lloc_opt.engines.bounds.conflict_graph import conflict_graph
+        from lloc_opt.engines.bounds.recording import PackingRecorder
 
         best, run = self.best, self.run
         if run.remaining < _SET_UP_SECONDS_PER_ROW * min(len(best.net), _MAX_ROWS):
             return
-        net = _densest_part(best.net)
+        kept = _densest_part(best.net)
+        net = replace(best.net, rows=best.net.rows[kept], weights=best.net.weights[kept])
         graph = conflict_graph(net)
         lost = int(net.weights @ graph.lost)
-        best.raise_bound(lost)
+        recorder = best.proof and PackingRecorder(best.net, kept, lost, best.proof.spool)
+        best.raise_bound(lost, recorder)
         run.check()
         # Every conflict has a row that the incumbent violates.
         seeds = graph.seeds[violated_rows(net.rows, best.positions)[graph.seeds[:, 0]]]
@@ -53,9 +57,12 @@ class CyclePacking(Method):
         reach = 500 + 4 * len(graph.tails) // graph.num_nodes + 6 * math.isqrt(graph.num_nodes)
         window, bounds = _STALL_ROUNDS * len(batches), [0.0]
         while self.work < _BASE_WORK + _WORK_PER_ROW * len(net):
-            lp.add(cycles.violated(batches[len(bounds) % len(batches)], lp.values, _TOLL, reach, run))
+            cuts = cycles.violated(batches[len(bounds) % len(batches)], lp.values, _TOLL, reach, run)
+            lp.add(recorder.plain_cycles(cuts) if recorder else cuts)
             bound = lp.improve(run)
-            best.raise_bound(lost + bound.value)
+            if recorder:
+                recorder.note(bound)
+            best.raise_bound(lost + bound.value, recorder)
             bounds.append(max(bounds[-1], bound.estimate))
             if len(bounds) > window and bounds[-1] - bounds[-1 - window] <= bounds[-1] / 1000:
                 return
@@ -64,9 +71,8 @@ class CyclePacking(Method):
             yield
 
 
-def _densest_part(net: Net) -> Net:
+def _densest_part(net: Net) -> Ints:
     """A bound for some rows holds for all. Those among the first items conflict more than a random sample."""
     if len(net) <= _MAX_ROWS:
-        return net
-    kept = np.argpartition(net.rows.max(axis=1), _MAX_ROWS)[:_MAX_ROWS]
-    return replace(net, rows=net.rows[kept], weights=net.weights[kept])
+        return np.arange(len(net))
+    return np.argpartition(net.rows.max(axis=1), _MAX_ROWS)[:_MAX_ROWS]

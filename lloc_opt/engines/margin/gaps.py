@@ -4,12 +4,15 @@ A cut says that some forms cannot all reach the margin. Its reason is a Farkas r
 integers, add up to at most k times the length of the line, while their margins add up to more.
 """
 
+from fractions import Fraction
+
 import numpy as np
 
 from lloc_opt.cutting.lp import LP
 from lloc_opt.cutting.policy import Policy, fractionality, nearest_literal
 from lloc_opt.cutting.pool import Pool
 from lloc_opt.cutting.proximal_lp import ProximalLP
+from lloc_opt.cutting.recorder import Recorder
 from lloc_opt.cutting.rows import NO_ROWS, Rows
 from lloc_opt.cutting.safe_bound import SafeBound
 from lloc_opt.cutting.simplex_lp import SimplexLP
@@ -21,7 +24,6 @@ from lloc_opt.geometry.sign_cuts import sign_cuts
 from lloc_opt.problem.arrays import Bools, Ints
 from lloc_opt.problem.incumbent import Incumbent
 from lloc_opt.problem.proofs import GapProof
-from lloc_opt.runtime.errors import InputError
 from lloc_opt.runtime.run import Run
 
 _MAX_COST_FOR_PROXIMAL = 1000
@@ -64,7 +66,9 @@ class MarginGaps:
         variables = shared.variables_for(self._ranks)
         self._forms, self._total = variables.forms, int(net.weights.sum())
         costs = -variables.gains(net, self._ranks)
-        length = float(min(1 / net.margin, _LONGEST_LINE)) * (1 + 1e-12)  # Rounded up, so cuts stay true.
+        length = float(min(1 / net.margin, Fraction(_LONGEST_LINE))) * (
+            1 + 1e-12
+        )  # Rounded up, so cuts stay true.
         self._finder = new_finder(net.num_items, len(variables), ordered=True, seed=run.seed, length=length)
         self._useful, self._pool = NO_ROWS, Pool(variables.clauses + shared.cuts)
         self._rounds = self._turns = 0
@@ -73,7 +77,13 @@ class MarginGaps:
             lp = ProximalLP(costs, _SWEEPS, self._pool)
         else:
             lp = SimplexLP(costs, variables.clauses)
-        self.tree = Tree(lp, _OnConflicts(memory=shared.memory_for_a_tree), run)
+        self._multipliers = shared.multipliers_for(variables)
+        recorder = best.proof and Recorder(best.proof.spool, self._multipliers)
+        self.tree = Tree(lp, _OnConflicts(memory=shared.memory_for_a_tree), run, recorder)
+        self.proof = None
+        if best.proof:
+            table = best.proof.spool.write({"reaches": self._forms, "orders": order})
+            self.proof = GapProof(table, self._total, self.tree.proof)
 
     @property
     def cutoff(self) -> int:
@@ -86,10 +96,6 @@ class MarginGaps:
     @property
     def work(self) -> int:
         return _WORK_OF_SETTING_UP + self.tree.work + _WORK_PER_FINDER_WORK * int(self._finder.work[0])
-
-    @property
-    def proof(self) -> GapProof:
-        raise InputError("there are no certificates with a margin")
 
     def share_with(self, shared: Shared) -> None:
         shared.exchange(self._useful, self._pool if self.tree.num_open else None, not self._turns)
@@ -104,7 +110,10 @@ class MarginGaps:
             finder.forms[: len(held)] = self._forms[held]
             finder.slack[: len(held)] = np.maximum(0, 1 - lp.values[held])
             finder.mean_slack[0] = mean_slack
-            if len(cuts := sign_cuts(finder, held[:, None] + 1, _MAX_CUTS, _FINDER_WORK_PER_ROUND)[0]):
+            cuts, multipliers = sign_cuts(finder, held[:, None] + 1, _MAX_CUTS, _FINDER_WORK_PER_ROUND)
+            if len(cuts):
+                if self.proof:
+                    self._multipliers.keep(cuts, multipliers)
                 self._useful += cuts
                 return cuts
         return self._realise(lp)
@@ -117,4 +126,6 @@ class MarginGaps:
             self.best.offer(found[self._ranks])
             return NO_ROWS
         cut = Rows.of_lists([-1 - held[found.rows]])
+        if self.proof:
+            self._multipliers.keep(cut, found.multipliers)
         return cut.select(cut.slack(lp.values) < -0.1)

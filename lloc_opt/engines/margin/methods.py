@@ -11,6 +11,7 @@ from lloc_opt.geometry.widening import widened
 from lloc_opt.models.margin import without_margin
 from lloc_opt.problem.evaluate import violated_rows
 from lloc_opt.problem.incumbent import Incumbent
+from lloc_opt.problem.proofs import Proof
 from lloc_opt.runtime.run import Run, Stopped
 
 # Past this size, the question without a margin gives a better start, and a bound sooner.
@@ -30,13 +31,15 @@ def _solve_without_margin(best: Incumbent, run: Run) -> Generator[None, None, No
     """A margin only adds to what a placement violates, so a bound without it holds with it."""
     from lloc_opt.engines.auto import Auto
 
-    plain = Incumbent(without_margin(best.net))
+    plain = Incumbent(without_margin(best.net), best.proof and Proof(spool=best.proof.spool))
     try:
         with suppress(Stopped):
             if not plain.proved:
                 yield from Auto().steps(plain, run.share(_SHARE_WITHOUT_MARGIN * run.remaining))
     finally:
         best.raise_bound(plain.net.forced + plain.lower_bound)
+        if proof := plain.proof:
+            best.raise_bound(plain.net.forced + proof.bound, lambda items, _: proof.lines(items))
         best.offer(plain.positions)
     rows = best.net.rows[~violated_rows(best.net.rows, plain.positions)]
     with suppress(Stopped):

@@ -33,7 +33,7 @@ class _ListingWithoutMargin:
     """The listing works on the netted rows, whose costs leave out the weight of the votes that cancel."""
 
     def __init__(self, best: Incumbent, run: Run) -> None:
-        self._best, self._plain = best, Incumbent(without_margin(best.net))
+        self._best, self._plain = best, Incumbent(without_margin(best.net), best.proof)
         self._follow_incumbent()
         self._source = order_source(self._plain, run)
 

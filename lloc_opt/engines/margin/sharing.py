@@ -3,6 +3,7 @@
 import numpy as np
 
 from lloc_opt.cutting.pool import Pool, carrying_and_new, selected
+from lloc_opt.cutting.recorder import Multipliers
 from lloc_opt.cutting.rows import NO_ROWS, Rows
 from lloc_opt.engines.margin.variables import MarginVariables
 from lloc_opt.problem.arrays import Ints
@@ -26,10 +27,13 @@ class Shared:
         self._net, self._run, self._num_trees = net, run, 0
         can_share = net.is_triplets and not net.ordered and net.num_items <= _MOST_ITEMS
         self._variables = MarginVariables.of_all_triples(net.num_items, run) if can_share else None
-        self.cuts = NO_ROWS
+        self.cuts, self._multipliers = NO_ROWS, Multipliers()
 
     def variables_for(self, ranks: Ints) -> MarginVariables:
         return self._variables or MarginVariables.asked_by(self._net, ranks, self._run)
+
+    def multipliers_for(self, variables: MarginVariables) -> Multipliers:
+        return self._multipliers if variables is self._variables else Multipliers()
 
     @property
     def memory_for_a_tree(self) -> int:

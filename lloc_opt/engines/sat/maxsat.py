@@ -1,6 +1,7 @@
 """The `maxsat` engine."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -9,15 +10,17 @@ from lloc_opt.engines.anneal.engine import Annealing
 from lloc_opt.engines.base import Engine
 from lloc_opt.engines.methods import Method, take_turns
 from lloc_opt.geometry.farkas import MAX_ITEMS
+from lloc_opt.problem.arrays import Ints
 from lloc_opt.problem.incumbent import Incumbent
 from lloc_opt.problem.net import Net
+from lloc_opt.problem.proofs import Proof
 from lloc_opt.runtime.run import Run
 
 MAX_ROWS = 100_000
 FIRST_EFFORT = 3
 
 _CONFLICTS_PER_STEP = 300
-_WORK_PER_CONFLICT, _WORK_PER_CONFLICT_AND_ROW = 20_000, 30
+_WORK_PER_CONFLICT, _WORK_PER_CONFLICT_AND_ROW = 14_000, 15
 
 
 class MaxSat(Engine):
@@ -49,15 +52,20 @@ class Cores(Method):
 
     def _minimise(self, pause: Callable[[], None]) -> None:
         from lloc_opt.engines.sat.formula import Formula  # It loads PySAT.
+        from lloc_opt.engines.sat.recording import CoreRecorder
 
         best = self.best
-        with Formula(best.net, self.run) as formula:
+        with Formula(best.net, self.run, record=bool(best.proof)) as formula:
+            recorder = best.proof and CoreRecorder(formula, best.proof.spool)
             preferred, next_pause = None, _CONFLICTS_PER_STEP
+
+            def reach(bound: int) -> None:
+                best.raise_bound(bound, recorder.argument() if recorder and bound > self.bound else None)
+                self.bound = bound
 
             def decide(assumptions: list[int], bound: int) -> bool | None:
                 nonlocal preferred, next_pause
-                best.raise_bound(bound)
-                self.bound = bound
+                reach(bound)
                 while not best.proved:
                     if preferred is not best.positions:
                         formula.prefer(preferred := best.positions)
@@ -73,9 +81,27 @@ class Cores(Method):
                         self.work = formula.work * (
                             _WORK_PER_CONFLICT + _WORK_PER_CONFLICT_AND_ROW * len(best.net)
                         )
+                        if recorder:
+                            recorder.collect()
                         pause()
                     if verdict is False:
                         return False
                 return None
 
-            best.raise_bound(formula.solver.minimise(formula.selectors, best.net.weights, decide) or 0)
+            reach(formula.solver.minimise(formula.selectors, best.net.weights, decide) or 0)
+
+
+def bound_by_conflict(best: Incumbent, conflict: Ints, run: Run) -> None:
+    """These rows cannot all hold. For a certificate they are refuted once more, among their own items."""
+    from lloc_opt.engines.sat.deciding import part_of
+
+    lightest = int(best.net.weights[conflict].min())
+    best.raise_bound(lightest)
+    if best.proof and lightest >= best.cutoff:
+        items, net = part_of(best.net, conflict)
+        proof = Proof(spool=best.proof.spool)
+        part = Incumbent(replace(net, weights=lightest * net.weights), proof)
+        part.limit = lightest
+        for _ in take_turns([Cores(part, run)], part, run):
+            pass
+        best.raise_bound(proof.bound, lambda numbers, _: proof.lines(numbers[items]))

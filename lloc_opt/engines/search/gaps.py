@@ -6,7 +6,7 @@ from lloc_opt.cutting.lp import LP
 from lloc_opt.cutting.policy import Policy
 from lloc_opt.cutting.pool import Pool
 from lloc_opt.cutting.proximal_lp import ProximalLP
-from lloc_opt.cutting.recorder import Recorder
+from lloc_opt.cutting.recorder import Multipliers, Recorder
 from lloc_opt.cutting.rows import NO_ROWS, Rows
 from lloc_opt.cutting.simplex_lp import SimplexLP
 from lloc_opt.cutting.tree import Tree
@@ -41,13 +41,17 @@ class GapProblem:
         self._forms = variables.forms
         self._constant, self._costs = variables.costs(net, self._ranks)
         self._finder = new_finder(net.num_items, len(variables), ordered=True, seed=run.seed)
-        self._recorder = None if best.proof is None else Recorder()
+        self._multipliers = Multipliers()
         lp: LP
         if len(variables) >= _VARIABLES_FOR_PROXIMAL and 0 < abs(self._costs).max() <= _MAX_COST_FOR_PROXIMAL:
             lp = ProximalLP(self._costs, _SWEEPS, Pool(variables.implications(run)))
         else:
             lp = SimplexLP(self._costs, variables.implications(run))
-        self.tree = Tree(lp, Policy(), run, self._recorder)
+        self.tree = Tree(lp, Policy(), run, best.proof and Recorder(best.proof.spool, self._multipliers))
+        self.proof = None
+        if best.proof:
+            table = best.proof.spool.write({"forms": self._forms[:, [0, 2, 3, 1]], "orders": order})
+            self.proof = GapProof(table, self._constant, self.tree.proof)
 
     @property
     def cutoff(self) -> int:
@@ -61,10 +65,6 @@ class GapProblem:
     def work(self) -> int:
         return _WORK_OF_SETTING_UP + self.tree.work + _WORK_PER_FINDER_WORK * int(self._finder.work[0])
 
-    @property
-    def proof(self) -> GapProof:
-        return GapProof(self._order, self._forms, self.tree.proof)
-
     def separate(self, lp: LP) -> Rows:
         reasons = np.empty((len(lp.values), 1), np.int64)
         hold_likelier_signs(self._finder, self._forms, lp.values, reasons)
@@ -74,8 +74,8 @@ class GapProblem:
             cuts, multipliers = self._realise(lp.values >= 0.5)
             if len(cuts) and cuts.slack(lp.values)[0] > -0.1:
                 return NO_ROWS
-        if self._recorder:
-            self._recorder.explain(cuts, multipliers)
+        if self.proof:
+            self._multipliers.keep(cuts, multipliers)
         return cuts
 
     def accept(self, positions: Positions) -> None:

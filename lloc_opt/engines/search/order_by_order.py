@@ -26,15 +26,13 @@ class OneOrder(LazyProblem, Protocol):
 
     best: Incumbent
     tree: Tree
+    proof: GapProof | None
 
     @property
     def bound(self) -> int: ...
 
     @property
     def work(self) -> int: ...
-
-    @property
-    def proof(self) -> GapProof: ...
 
 
 @dataclass(order=True)
@@ -55,6 +53,7 @@ class OrderByOrder(Method):
     def __init__(self, best: Incumbent, run: Run) -> None:
         super().__init__(best, run)
         self._waiting: list[_Candidate] = []
+        self._listed = best.proof and best.proof.listed
         self._num_suspended = self._num_turns = self._gap_work = 0
 
     def steps(self) -> Iterator[None]:
@@ -72,11 +71,9 @@ class OrderByOrder(Method):
                 self._solve_gaps()
             self.bound = min([best.cutoff, source.threshold] + [first.bound for first in waiting[:1]])
             self.work = source.work + self._gap_work
-            best.raise_bound(self.bound)
+            best.raise_bound(self.bound, self._listed)
             yield
-        if best.proof is not None:
-            best.proof.complete = True
-        best.raise_bound(best.cutoff)
+        best.raise_bound(best.cutoff, self._listed)
 
     def source(self) -> OrderSource:
         return order_source(self.best, self.run)
@@ -96,9 +93,7 @@ class OrderByOrder(Method):
         batch = [heapq.heappop(self._waiting) for _ in range(size)]
         self._num_suspended -= sum(candidate.problem is not None for candidate in batch)
         self._num_turns += size
-        # A certificate needs a tree for each order that was listed, even one whose bound now suffices.
-        if best.proof is None:
-            batch = [candidate for candidate in batch if candidate.bound < best.cutoff]
+        batch = [candidate for candidate in batch if candidate.bound < best.cutoff]
         try:
             self._gap_work += sum(
                 map_tasks(self._turn, batch, self.run, len(best.net) > _ROWS_WORTH_A_THREAD)
@@ -107,16 +102,16 @@ class OrderByOrder(Method):
             for candidate in batch:
                 if candidate.problem:
                     best.merge(candidate.problem.best)
+                    if self._listed and candidate.problem.proof:
+                        self._listed.solved(candidate.order, candidate.problem.bound, candidate.problem.proof)
                     if best.net.ordered:
-                        best.raise_bound(candidate.problem.bound)
+                        best.raise_bound(candidate.problem.bound, self._listed)
         for candidate in batch:
             assert candidate.problem
             self.learn_from(candidate.problem)
             if candidate.problem.tree.num_open:
                 candidate.bound = max(candidate.bound, candidate.problem.bound)
                 self._suspend(candidate)
-            elif best.proof is not None:
-                best.proof.add([candidate.problem.proof])
 
     def _turn(self, candidate: _Candidate) -> int:
         """Returns the work done."""

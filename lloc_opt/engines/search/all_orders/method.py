@@ -21,6 +21,6 @@ class TreeOverAllOrders(Method):
         best, search = self.best, AllOrders(self.best, self.run)
         while search.tree.num_open:
             search.advance()
-            best.raise_bound(search.tree.bound)
+            best.raise_bound(search.tree.bound, search.argument)
             self.work, self.bound = search.work, search.tree.estimate
             yield

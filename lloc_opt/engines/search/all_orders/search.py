@@ -1,16 +1,22 @@
 """The tree over all orders, with its nodes dealt to lanes that work side by side."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from lloc_opt.cutting.pool import Pool
 from lloc_opt.cutting.proximal_lp import ProximalLP
+from lloc_opt.cutting.recorder import Recorder
 from lloc_opt.cutting.rows import NO_ROWS
 from lloc_opt.cutting.tree import Tree
 from lloc_opt.engines.search.all_orders.branching import OrderFirst
 from lloc_opt.engines.search.all_orders.lane import SWEEPS, Lane
 from lloc_opt.engines.search.all_orders.local_cuts import patterns_for
+from lloc_opt.engines.search.all_orders.reasons import Reasons
 from lloc_opt.engines.search.all_orders.variables import Variables
+from lloc_opt.problem.arrays import Ints
 from lloc_opt.problem.incumbent import Incumbent
+from lloc_opt.problem.spool import line_of
 from lloc_opt.runtime.run import Run
 
 _POOLED_CUTS = 80_000
@@ -32,11 +38,18 @@ class AllOrders:
         self.mirror = int(self._variables.left[best.positions.argmin(), best.positions.argmax()])
         lp = ProximalLP(self._variables.costs, SWEEPS, stride=_STRIDE)
         lp.start_at(self._variables.centre())
-        self.tree = Tree(lp.with_true(np.array([self.mirror])), OrderFirst(self._variables), run)
+        self.reasons = Reasons(self._variables, best.proof.spool) if best.proof else None
+        recorder = Recorder(self.reasons.spool, self.reasons) if self.reasons else None
+        self.tree = Tree(lp.with_true(np.array([self.mirror])), OrderFirst(self._variables), run, recorder)
 
     @property
     def work(self) -> int:
         return self.tree.work + sum(lane.work for lane in self._lanes)
+
+    def argument(self, items: Ints, bound: int) -> Iterator[bytes]:
+        assert self.reasons
+        yield line_of({"items": items, "bound": bound, "cover": "statements"})
+        yield from self.reasons.lines(np.array([self.mirror]), self.tree.proof, bound)
 
     def advance(self) -> None:
         lanes = self._lanes

@@ -5,11 +5,13 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from lloc_opt.engines.search.quadruples.conflict_log import log_order, new_log, take_record
 from lloc_opt.engines.search.quadruples.pairing import Workspace, new_workspace, pairing_bound, words_for
 from lloc_opt.engines.search.quadruples.ray_packing import farkas_gain
 from lloc_opt.engines.search.sources import Survivors
 from lloc_opt.problem.arrays import Ints
 from lloc_opt.problem.incumbent import Incumbent
+from lloc_opt.problem.proofs import row_numbers
 from lloc_opt.runtime.jit import kernel
 
 _WORK_PER_BATCH = 5_000_000
@@ -35,9 +37,12 @@ class Frontier:
 
     def __init__(self, best: Incumbent) -> None:
         self._best, net = best, best.net
-        self._space = new_workspace(net.num_items, len(net))
         work_per_order = net.num_items * len(net) * (10 + words_for(len(net)))
         self._batch_size = max(1, min(_LARGEST_BATCH, _WORK_PER_BATCH // work_per_order))
+        log = new_log(net, self._batch_size * net.num_items if best.proof else 0)
+        self._space = new_workspace(net.num_items, len(net), log)
+        if best.proof:
+            best.proof.listed.cover, self._row_numbers = {"cover": "ends"}, row_numbers(net)
         root = _PartialOrders(
             0, net.num_items, np.arange(net.num_items, dtype=np.int8)[None], np.zeros(1, np.int64)
         )
@@ -66,6 +71,8 @@ class Frontier:
             net.rows, net.weights, batch.orders, batch.bounds, unplaced, cutoff, self._space, orders, bounds
         )
         self.work += _WORK_PER_ORDER_AND_ROW * len(orders) * (len(net) + 100)
+        if proof := self._best.proof:
+            proof.listed.keep(take_record(self._space.log, net.num_items - unplaced + 1, self._row_numbers))
         best_first = np.argsort(bounds[:count], kind="stable")
         for start in reversed(range(0, count, self._batch_size)):
             chosen = best_first[start : start + self._batch_size]
@@ -101,6 +108,7 @@ def _place_next(
             order[source], order[target] = order[target], order[source]
             if placed == 1 and order[0] > order[size - 1]:  # One of two mirror images is enough.
                 continue
+            log_order(space.log, order)
             bound = pairing_bound(rows, weights, order, next_start, next_stop, cutoff, space)
             if placed and bound < cutoff:
                 bound += farkas_gain(order, next_start, next_stop, cutoff - bound, space)

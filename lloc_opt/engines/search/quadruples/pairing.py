@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from lloc_opt.engines.search.quadruples.conflict_log import ConflictLog, log_conflict, log_term
 from lloc_opt.problem.arrays import Ints
 from lloc_opt.problem.vectors import count_bits
 from lloc_opt.runtime.jit import kernel
@@ -29,15 +30,17 @@ class Workspace(NamedTuple):
     waiting: Ints
     unspent: Ints
     num_open: Ints
+    origins: Ints  # The net row that each open row is.
+    log: ConflictLog
 
 
 def words_for(num_rows: int) -> int:
     return num_rows // _BITS + 1
 
 
-def new_workspace(num_items: int, num_rows: int) -> Workspace:
+def new_workspace(num_items: int, num_rows: int, log: ConflictLog) -> Workspace:
     n, m, words = num_items, num_rows, words_for(num_rows)
-    by_row, by_side = np.zeros((3, m), np.int64), np.zeros((2, 2, n, words), np.int64)
+    by_row, by_side = np.zeros((4, m), np.int64), np.zeros((2, 2, n, words), np.int64)
     return Workspace(
         ranks=np.zeros(n, np.int64),
         rows=np.zeros((m, 4), np.int64),
@@ -50,6 +53,8 @@ def new_workspace(num_items: int, num_rows: int) -> Workspace:
         waiting=by_row[2],
         unspent=np.zeros(words, np.int64),
         num_open=np.zeros(1, np.int64),
+        origins=by_row[3],
+        log=log,
     )
 
 
@@ -72,7 +77,7 @@ def pairing_bound(
 @kernel
 def _open_rows(rows: Ints, weights: Ints, space: Workspace) -> tuple[int, int]:
     """Returns the weight that the known order violates, and the number of rows that it leaves open."""
-    ranks, kept, spare = space.ranks, space.rows, space.spare
+    ranks, kept, spare, origins = space.ranks, space.rows, space.spare, space.origins
     violated = count = 0
     for row in range(len(rows)):
         a, b, c, d = rows[row, 0], rows[row, 1], rows[row, 2], rows[row, 3]
@@ -85,7 +90,7 @@ def _open_rows(rows: Ints, weights: Ints, space: Workspace) -> tuple[int, int]:
         b, c = (c, b) if (at_a < at_c) & (at_c < at_b) & (at_b < at_d) else (b, c)
         a, d = (d, a) if (at_c < at_a) & (at_a < at_d) & (at_d < at_b) else (a, d)
         kept[count, 0], kept[count, 1], kept[count, 2], kept[count, 3] = a, b, c, d
-        spare[count] = weights[row]
+        spare[count], origins[count] = weights[row], row
         violated += weights[row] * (c_within & d_within)
         count += not ((c_within & d_within) | (at_c < at_a) & (at_b < at_d))
     return violated, count
@@ -170,7 +175,9 @@ def _pair_off(count: int, needed: int, space: Workspace) -> int:
                     break
                 amount = min(spare[row], spare[partner])
                 gained += amount
+                log_conflict(space.log, amount)
                 for giver in (row, partner):
+                    log_term(space.log, space.origins[giver], 1)
                     spare[giver] -= amount
                     if not spare[giver]:
                         unspent[giver // _BITS] &= ~(1 << giver % _BITS)

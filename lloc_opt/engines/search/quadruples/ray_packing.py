@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from lloc_opt.engines.search.quadruples.conflict_log import log_conflict, log_term
 from lloc_opt.engines.search.quadruples.pairing import Workspace
 from lloc_opt.geometry.simplex import find_ray
 from lloc_opt.problem.arrays import Ints
@@ -45,8 +46,10 @@ def farkas_gain(order: np.ndarray, start: int, stop: int, needed: int, space: Wo
         for form in ray[:length]:
             if form >= first_row:
                 amount = min(amount, spare[sources[form]])
-        for form in ray[:length]:
+        log_conflict(space.log, amount)
+        for entry, form in enumerate(ray[:length]):
             if form >= first_row:
+                log_term(space.log, space.origins[sources[form]], multipliers[entry])
                 spare[sources[form]] -= amount
                 floors[form] = 1.0 if spare[sources[form]] else -np.inf
         gained += amount

@@ -11,11 +11,11 @@ from lloc_opt.engines.search.sources import Survivors
 from lloc_opt.engines.search.triplets.completions import tighten
 from lloc_opt.engines.search.triplets.merge_bound import OrderWalk
 from lloc_opt.engines.search.triplets.order_bound import between_costs, pay_costs, prefix_costs
-from lloc_opt.engines.search.triplets.packing import Packer
+from lloc_opt.engines.search.triplets.packing import Packer, lattice_table
 from lloc_opt.engines.search.triplets.set_table import slot_of
 from lloc_opt.problem.arrays import Ints
 from lloc_opt.problem.incumbent import Incumbent
-from lloc_opt.problem.proofs import GapProof
+from lloc_opt.problem.proofs import ListedOrders
 from lloc_opt.runtime.run import Run
 from lloc_opt.runtime.tasks import map_tasks
 
@@ -45,6 +45,8 @@ class Listing:
         self._rounds: list[tuple[int, int]] = []
         self._round: Iterator[Survivors] | None = None
         self._nodes = self._last_walk = self.threshold = 0
+        if best.proof:
+            best.proof.listed.keep(lattice_table(len(self._pay)))
 
     @property
     def work(self) -> int:
@@ -71,14 +73,14 @@ class Listing:
         walks = [OrderWalk(self._pay, self._between, table, guess, k, num_lanes) for k in range(num_lanes)]
         while lanes := [lane for lane in zip(walks, self._packers, strict=True) if not lane[0].finished]:
             survivors: Survivors = []
-            for found, proofs, nodes in map_tasks(partial(self._walk_on, target), lanes, self._run):
+            for found, nodes in map_tasks(partial(self._walk_on, target), lanes, self._run):
                 survivors += found
                 self._nodes += nodes
-                if self._best.proof is not None:
-                    self._best.proof.add(proofs)
             if all(walk.finished for walk in walks):
                 self._last_walk, self.threshold = sum(walk.work for walk in walks), target
                 self._rounds.append((target, self._nodes - start))
+                if self._best.proof:
+                    self._best.proof.listed.cover = {"cover": "merge", "mirror": guess[[0, -1]]}
             yield survivors
 
     def _counted(self, steps: Generator[int, None, Outcome]) -> Generator[Survivors, None, Outcome]:
@@ -94,19 +96,18 @@ class Listing:
                 next_pause = self._nodes + _NODES_PER_STEP
                 yield []
 
-    def _walk_on(self, target: int, lane: tuple[OrderWalk, Packer]) -> tuple[Survivors, list[GapProof], int]:
+    def _walk_on(self, target: int, lane: tuple[OrderWalk, Packer]) -> tuple[Survivors, int]:
         self._run.check()
         walk, packer = lane
         cutoff, before = self._best.cutoff, walk.work
         orders = walk.advance(self.threshold, min(target, cutoff))
-        proofs: list[GapProof] = []
-        if self._best.proof is None:
-            bounds = packer.bounds(orders, cutoff).tolist()
+        if self._best.proof:
+            bounds = [_pack_on_record(packer, order, cutoff, self._best.proof.listed) for order in orders]
         else:
-            bounds, proofs = packer.bounds_with_proofs(orders, cutoff)
+            bounds = packer.bounds(orders, cutoff).tolist()
         survivors = [(bound, orders[k].copy()) for k, bound in enumerate(bounds) if bound < cutoff]
         packing = _NODES_PER_ORDER_AND_TRIPLE * len(orders) * math.comb(len(self._pay), 3)
-        return survivors, proofs, walk.work - before + int(packing)
+        return survivors, walk.work - before + int(packing)
 
     def _next_target(self) -> int:
         """Aim for a fixed growth in work: it limits both repeated work and the wait for a better bound."""
@@ -139,3 +140,12 @@ class Listing:
                 walk.advance(easier, easier)
             yield 0
         return guesses[walks[1].work < walks[0].work]
+
+
+def _pack_on_record(packer: Packer, order: Ints, cutoff: int, listed: ListedOrders) -> int:
+    bound, node = packer.bound_and_node(order, cutoff)
+    if bound < cutoff:
+        listed.pass_on(order, bound, node)
+    else:
+        listed.keep({"orders": order}, node)
+    return bound

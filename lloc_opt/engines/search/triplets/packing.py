@@ -7,8 +7,7 @@ The flow is our own because it is stopped at the cut-off, goes on after each con
 """
 
 from functools import lru_cache
-from itertools import pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -16,7 +15,6 @@ from lloc_opt.cutting.rows import Rows
 from lloc_opt.engines.search.gap_variables import GapVariables
 from lloc_opt.geometry.short_rays import FIRST_SAMPLE, Finder, new_finder, sample_ray
 from lloc_opt.problem.arrays import Ints
-from lloc_opt.problem.proofs import Clause, GapProof, ProofNode
 from lloc_opt.runtime.jit import kernel
 from lloc_opt.runtime.run import Run
 
@@ -78,24 +76,28 @@ class Packer:
         _pack_all(self._pay, orders, cutoff, self._lattice, self._flow, self._finder, bounds)
         return bounds
 
-    def bounds_with_proofs(self, orders: Ints, cutoff: int) -> tuple[list[int], list[GapProof]]:
-        """The bounds, and a proof for each that reaches the cut-off."""
-        bounds, proofs = [], []
-        for order in orders:
-            bounds.append(int(self.bounds(order[None], cutoff)[0]))
-            if bounds[-1] >= cutoff:
-                proofs.append(self._last_proof(order))
-        return bounds, proofs
-
-    def _last_proof(self, order: Ints) -> GapProof:
-        flow = self._flow
+    def bound_and_node(self, order: Ints, cutoff: int) -> tuple[int, dict[str, Any]]:
+        """The node proves the bound in a certificate, under the record that `lattice_table` makes."""
+        bound, flow = int(self.bounds(order[None], cutoff)[0]), self._flow
         used, num_cuts = np.flatnonzero(flow.flow), np.count_nonzero(flow.cut_duals)
-        clauses = _implication_records(len(order))[used].tolist() + [
-            Clause(flow.cut_literals[start:end].copy(), flow.cut_multipliers[start:end].copy())
-            for start, end in pairwise(flow.cut_starts[: num_cuts + 1].tolist())
-        ]
-        duals = np.concatenate([flow.flow[used], flow.cut_duals[:num_cuts]])
-        return GapProof(order, self._lattice.forms, ProofNode(1, clauses, duals))
+        node = {"scale": 1, "clauses": used, "duals": np.append(flow.flow[used], flow.cut_duals[:num_cuts])}
+        if end := flow.cut_starts[num_cuts]:
+            node["lengths"] = np.diff(flow.cut_starts[: num_cuts + 1])
+            node["literals"], node["multipliers"] = (
+                flow.cut_literals[:end].copy(),
+                flow.cut_multipliers[:end].copy(),
+            )
+        return bound, node
+
+
+def lattice_table(num_items: int) -> dict[str, Any]:
+    lattice, implications = _lattice(num_items)
+    return {
+        "forms": lattice.forms[:, [0, 2, 3, 1]],
+        "lengths": np.diff(implications.starts),
+        "literals": implications.literals,
+        "multipliers": implications.coefficients,
+    }
 
 
 @lru_cache(maxsize=8)
@@ -110,12 +112,6 @@ def _lattice(num_items: int) -> tuple[_Lattice, Rows]:
         neighbours[start, direction, step], arcs[start, direction, step] = end, np.arange(len(ends))
     weakest_first = np.argsort(variables.forms @ [-1, -1, 1, 1], kind="stable")
     return _Lattice(variables.forms, weakest_first, neighbours, arcs), implications
-
-
-@lru_cache(maxsize=1)
-def _implication_records(num_items: int) -> np.ndarray:
-    pairs = _lattice(num_items)[1].literals.reshape(-1, 2)
-    return np.array([Clause(pair, np.ones(2, np.int64)) for pair in pairs], object)
 
 
 @kernel
