@@ -60,7 +60,7 @@ class Method(ABC):
         earlier = (
             min(bisect_right(self._works, self.work / _WINDOW), bisect_left(self._bounds, self.bound)) - 1
         )
-        if earlier < 0:
+        if earlier < 0 or not self.work:
             return math.inf
         growth = max(_WINDOW, self.work / (self._works[earlier] or self.work))
         gap = max(0, self.best.cutoff - 1 - self.bound)
