@@ -7,6 +7,7 @@ from oracles import SHARED_DATA, as_quadruple, awkward_instance, count_violated,
 
 import lloc_opt
 from lloc_opt.engines.search.quadruples import frontier
+from lloc_opt.engines.search.quadruples.conflict_log import new_log
 from lloc_opt.engines.search.quadruples.pairing import new_workspace, pairing_bound
 from lloc_opt.engines.search.quadruples.ray_packing import farkas_gain
 from lloc_opt.problem.net import Net
@@ -46,7 +47,7 @@ def test_no_completion_of_a_partial_order_beats_its_bound():
     for _ in range(40):
         net = Net.from_rows(7, rng.integers(7, size=(200, 4)), rng.integers(1, 4, 200))
         order, start = rng.permutation(7).astype(np.int8), int(rng.integers(1, 4))
-        space = new_workspace(7, len(net))
+        space = new_workspace(7, len(net), new_log(net, 0))
         bound = pairing_bound(net.rows, net.weights, order, start, start + 3, 10**9, space)
         gain = farkas_gain(order, start, start + 3, 10**9, space)
         optima = []

@@ -77,20 +77,13 @@ def test_gaps_that_no_margin_allows(engine, points):
     assert count_violated(rows.tolist(), result.exact_positions) == 0
 
 
-def test_where_the_listing_runs_out_of_memory_the_tree_takes_over(monkeypatch):
+def test_where_the_listing_runs_out_of_memory_the_tree_takes_over(monkeypatch, tmp_path):
     instance, _ = lloc_opt.generate("flip", 18, noise=0.2, seed=1)
     optimum = lloc_opt.solve(instance, engine="search").violated
     monkeypatch.setattr(order_bound, "_MAX_SETS", 1000)
-    result = lloc_opt.solve(instance, engine="search")
+    result = lloc_opt.solve(instance, engine="search", certificate=tmp_path / "proof")
     assert (result.violated, result.lower_bound) == (optimum, optimum)
-
-
-def test_a_listing_that_ran_out_of_memory_writes_no_certificate(monkeypatch, tmp_path):
-    instance, _ = lloc_opt.generate("flip", 18, noise=0.2, seed=1)
-    monkeypatch.setattr(order_bound, "_MAX_SETS", 1000)
-    result = lloc_opt.solve(instance, certificate=tmp_path / "proof")
-    assert result.status == "feasible"
-    assert not (tmp_path / "proof").exists()
+    assert lloc_opt.verify(instance, tmp_path / "proof").value == optimum
 
 
 @needs_public_data
