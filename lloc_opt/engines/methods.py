@@ -14,21 +14,21 @@ from lloc_opt.problem.incumbent import Incumbent
 from lloc_opt.runtime.run import Run
 
 # Progress is measured as the gain of a method's bound since it had done this many times less work.
-_WINDOW = 4
+_WINDOW = 1.6
 
-# A method that needs more than this many times its work so far is not in sight of a proof.
-_GROWTH_IN_SIGHT = 250
+# How many times its work so far a method may need for a proof, to be in sight of one or to show promise.
+_GROWTH_IN_SIGHT, _GROWTH_WITH_PROMISE = 40, 1000
 
-# Shares of the leader's work.
-_SHARE_WITH_PROMISE, _SHARE_WITHOUT = 1 / 3, 1 / 16
+# Shares of the leader's work, for a method that may yet overtake it and for the others.
+_LARGE_SHARE, _SMALL_SHARE = 1 / 3, 1 / 16
 
 
 class Method(ABC):
     """A way to improve the incumbent or its bound, a step at a time. Making one must cost next to nothing.
 
-    `bound` is the method's own, and may be a fraction. The method gets its first turn once the leader has
-    done `entry_work`, which keeps small problems from loading it. Its progress is not held against it
-    before it has done `trial_work`.
+    `bound` is the method's own, and may be a fraction. `growth` is how many times its work so far it is
+    forecast to need for a proof. It gets its first turn once the leader has done `entry_work`, which keeps
+    small problems from loading it, and its progress is not held against it before it has done `trial_work`.
     """
 
     engine = "search"
@@ -37,7 +37,7 @@ class Method(ABC):
     def __init__(self, best: Incumbent, run: Run) -> None:
         self.best, self.run = best, run
         self.work = self.bound = 0.0
-        self.finished = False
+        self.finished, self.growth = False, math.inf
         self._steps: Iterator[None] | None = None
         self._works, self._bounds = [0.0], [0.0]
 
@@ -51,25 +51,23 @@ class Method(ABC):
         self.finished = next(self._steps, True) is True
         if self.work > 1.05 * self._works[-1]:
             self._works.append(self.work)
-            self._bounds.append(self.bound)
+            self._bounds.append(max(self.bound, self._bounds[-1]))
+            self.growth = self._forecast()
 
-    @property
-    def work_to_prove(self) -> float:
-        """A forecast from the latest progress. Infinite if no proof is in sight."""
+    def _forecast(self) -> float:
+        """Bounds tend to rise with the logarithm of the work."""
         # A bound may rise in jumps, so the window reaches back to before the latest one.
         earlier = (
             min(bisect_right(self._works, self.work / _WINDOW), bisect_left(self._bounds, self.bound)) - 1
         )
-        if earlier < 0 or not self.work:
+        if earlier < 1:
             return math.inf
-        growth = max(_WINDOW, self.work / (self._works[earlier] or self.work))
-        gap = max(0, self.best.cutoff - 1 - self.bound)
-        exponent = math.log(growth) * gap / (self.bound - self._bounds[earlier])
-        return self.work * math.exp(exponent) if exponent <= math.log(_GROWTH_IN_SIGHT) else math.inf
+        gain, gap = self.bound - self._bounds[earlier], max(0, self.best.cutoff - 1 - self.bound)
+        return math.exp(min(math.log(self.work / self._works[earlier]) * gap / gain, 100))
 
     @property
     def is_in_sight(self) -> bool:
-        return self.work_to_prove < math.inf
+        return self.growth <= _GROWTH_IN_SIGHT
 
     @property
     def is_spent(self) -> bool:
@@ -80,8 +78,8 @@ class Method(ABC):
         """The leader's work at which this method gets its next turn."""
         if self is leader:
             return self.work
-        has_promise = self.is_in_sight or self.work < self.trial_work or self.bound > leader.bound
-        share = _SHARE_WITH_PROMISE if has_promise else _SHARE_WITHOUT
+        has_promise = self.growth <= (_GROWTH_IN_SIGHT if leader.is_in_sight else _GROWTH_WITH_PROMISE)
+        share = _LARGE_SHARE if has_promise or self.work < self.trial_work else _SMALL_SHARE
         return self.entry_work + self.work / share
 
 
@@ -100,5 +98,8 @@ def most_promising(methods: list[Method]) -> Method | None:
     active = [method for method in methods if not method.finished]
     if all(method.is_spent for method in active):
         return None
-    leader = min(active, key=lambda method: (method.work_to_prove, -method.bound, -method.work))
+    if in_sight := [method for method in active if method.is_in_sight]:
+        leader = min(in_sight, key=lambda method: method.growth * method.work)
+    else:
+        leader = max(active, key=lambda method: (method.bound, method.work))
     return min(active, key=lambda method: method.due(leader))

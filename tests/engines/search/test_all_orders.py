@@ -77,7 +77,7 @@ def test_every_cut_is_violated_by_its_point_and_by_no_placement(num_items):
     rng = np.random.default_rng(num_items)
     net = net_of(lloc_opt.generate("gauss", num_items, 40 * num_items, seed=1)[0])
     variables = Variables(net)
-    local, geometry = LocalCuts(patterns_for(variables), rng), Geometry(net, variables, Run(), 0)
+    local, geometry = LocalCuts(variables, patterns_for(variables), rng), Geometry(net, variables, Run(), 0)
     placements = every_cell(5)[::7] if num_items == 5 else rng.integers(2**40, size=(40, num_items))
     points = [variables.values_at(x) for x in placements]
     assert not any(len(local.violated(point, 1e12, 1e7)) for point in points[:40])
@@ -102,9 +102,9 @@ def test_no_violated_inequality_is_overlooked():
     tables = {"nearer": variables.nearer, "between": variables.between, "outside": -variables.between}
     rng, hits = np.random.default_rng(0), 0
     for _ in range(8):
-        values = rng.random(len(variables.costs)).round(1)
+        values = rng.integers(1, 10, len(variables.costs)) / 10
         truth = truth_of(values)
-        cuts = LocalCuts(patterns_for(variables), rng).violated(values, 1e12, 1e12)
+        cuts = LocalCuts(variables, patterns_for(variables), rng).violated(values, 1e12, 1e12)
         found = {
             (int(side), round(slack, 6)) for side, slack in zip(cuts.sides, cuts.slack(values), strict=True)
         }

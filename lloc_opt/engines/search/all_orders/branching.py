@@ -25,11 +25,11 @@ class OrderFirst(Policy):
     def __init__(self, variables: Variables) -> None:
         super().__init__(memory=MEMORY_BUDGET_BYTES // 3)
         self._variables = variables
-        self._least_gap = _LEAST_GAP_IN_WEIGHTS * float(np.median(variables.costs[variables.costs > 0]))
+        self.least_gap = _LEAST_GAP_IN_WEIGHTS * float(np.median(variables.costs[variables.costs > 0]))
 
     def should_split(self, lp: LP, bounds: list[float], gap: float, is_root: bool) -> bool:
         # Where the bound has all but met the cut-off, only branching finds out which of them has to give.
-        rounds, gap = len(bounds), max(gap, self._least_gap)
+        rounds, gap = len(bounds), max(gap, self.least_gap)
         if is_root:
             return rounds > _LEAST_ROOT_ROUNDS and bounds[-1] - bounds[3 * rounds // 4] <= _ROOT_STALL * gap
         stalled = rounds > _WINDOW + 1 and bounds[-1] - bounds[-1 - _WINDOW] <= self.stall * gap

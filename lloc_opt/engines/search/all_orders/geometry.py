@@ -73,7 +73,9 @@ class Geometry:
 
     def placement(self, held: Held, attempts: int) -> tuple[Positions | None, Rows]:
         """Give up the least certain form of each ray until the rest can hold. Also returns the rays' cuts."""
-        kept = np.flatnonzero(held.slack < _MOST_SLACK)
+        literals = held.reasons[:, 0]
+        is_wanted = (literals < 0) | (self._variables.costs[abs(literals) - 1] == 0)
+        kept = np.flatnonzero((held.slack < _MOST_SLACK) & is_wanted)
         clauses: list[Ints] = []
         for _ in range(attempts):
             self._own_work += 200 * len(kept) * self._net.num_items

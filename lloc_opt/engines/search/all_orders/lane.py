@@ -41,7 +41,7 @@ class Lane:
         self, best: Incumbent, variables: Variables, patterns: Patterns, pool: Pool, run: Run, number: int
     ) -> None:
         self.best, self._pool, self._run = best.fork(), pool, run
-        self._local = LocalCuts(patterns, np.random.default_rng([run.seed, number]))
+        self._local = LocalCuts(variables, patterns, np.random.default_rng([run.seed, number]))
         self._geometry = Geometry(best.net, variables, run, run.seed + number)
         self._useful = NO_ROWS
         self._tried: set[bytes] = set()

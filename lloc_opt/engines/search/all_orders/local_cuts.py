@@ -4,6 +4,7 @@ from itertools import permutations
 
 import numpy as np
 
+from lloc_opt.cutting.policy import fractionality
 from lloc_opt.cutting.rows import Rows, truth_of
 from lloc_opt.engines.search.all_orders.inequalities import BASIC, DEEP
 from lloc_opt.engines.search.all_orders.matching import MAX_ROLES, ONE, TERM, Patterns, Scan, match
@@ -13,6 +14,7 @@ from lloc_opt.problem.vectors import LANES
 
 _WORK_PER_VECTOR = 12
 _LEAST_BASIC_DEPTH, _LEAST_DEEP_DEPTH = 0.02, 0.03
+_LEAST_DOUBT = 0.05
 _CUTS_PER_VARIABLE = 1.5
 
 
@@ -63,9 +65,10 @@ def patterns_for(variables: Variables) -> Patterns:
 class LocalCuts:
     """Work space for one thread."""
 
-    def __init__(self, patterns: Patterns, rng: np.random.Generator) -> None:
+    def __init__(self, variables: Variables, patterns: Patterns, rng: np.random.Generator) -> None:
         self._patterns, count = patterns, len(patterns.sizes)
         pairs = rng.permutation(np.array(list(permutations(range(patterns.literals.shape[1]), 2))))
+        self._questions, (_, n, _, width) = abs(variables.nearer), patterns.literals.shape
         self._is_deep = np.arange(count) >= len(BASIC)
         norms = np.array([inequality.norm for inequality in BASIC + DEEP])
         self._scan = Scan(
@@ -76,6 +79,8 @@ class LocalCuts:
                 ONE * np.where(self._is_deep, _LEAST_DEEP_DEPTH * norms, _LEAST_BASIC_DEPTH)
             ).astype(np.int64),
             shared_roles=np.where(self._is_deep | (patterns.sizes == 3), 2, 3),
+            needs_doubt=self._is_deep & (patterns.starts[:, 3] > patterns.starts[:, 2]),
+            doubtful=np.zeros((n, n, width // LANES), np.uint32),
             work=np.zeros(count, np.int64),
             gains=np.zeros(count),
         )
@@ -88,6 +93,8 @@ class LocalCuts:
         shares = 0.8 * shares / shares.sum() + 0.2 / is_deep.sum()
         scan.budgets[:] = np.where(is_deep, deep_work * shares, basic_work / len(BASIC)) / _WORK_PER_VECTOR
         truth = np.rint(ONE * truth_of(values)).astype(np.int16).take(self._patterns.literals.reshape(-1))
+        if deep_work:
+            self._mark_doubts(values)
         most = 2000 + int(_CUTS_PER_VARIABLE * len(values))
         cuts = Rows.blank(most, most * int(np.ptp(self._patterns.starts, axis=1).max()))
         count = match(self._patterns, scan, truth, cuts.arrays)
@@ -97,3 +104,9 @@ class LocalCuts:
         )
         self.work += len(truth) + _WORK_PER_VECTOR * int(scan.work.sum())
         return cuts.first(count)
+
+    def _mark_doubts(self, values: Floats) -> None:
+        """The deep inequalities round sums of halves, so they are seldom violated where a triple is decided."""
+        is_open = np.append(False, fractionality(values) > _LEAST_DOUBT).take(self._questions)
+        bits = np.packbits(is_open | is_open.transpose(1, 0, 2) | is_open.transpose(1, 2, 0), 2, "little")
+        self._scan.doubtful.view(np.uint8)[:, :, : bits.shape[2]] = bits

@@ -33,6 +33,7 @@ class AllOrders:
     def __init__(self, best: Incumbent, run: Run) -> None:
         self._best, self._run, self._variables = best, run, Variables(best.net)
         self._patterns, self._pool = patterns_for(self._variables), Pool(NO_ROWS)
+        self._policy = OrderFirst(self._variables)
         self._lanes: list[Lane] = []
         # One of two mirror images is enough, and the two ends tell them apart most firmly.
         self.mirror = int(self._variables.left[best.positions.argmin(), best.positions.argmax()])
@@ -40,7 +41,7 @@ class AllOrders:
         lp.start_at(self._variables.centre())
         self.reasons = Reasons(self._variables, best.proof.spool) if best.proof else None
         recorder = Recorder(self.reasons.spool, self.reasons) if self.reasons else None
-        self.tree = Tree(lp.with_true(np.array([self.mirror])), OrderFirst(self._variables), run, recorder)
+        self.tree = Tree(lp.with_true(np.array([self.mirror])), self._policy, run, recorder)
 
     @property
     def work(self) -> int:
@@ -52,6 +53,8 @@ class AllOrders:
         yield from self.reasons.lines(np.array([self.mirror]), self.tree.proof, bound)
 
     def advance(self) -> None:
+        # Close to the end, what is missing is more often the best placement than the bound.
+        self._policy.dives = self._best.cutoff - self.tree.bound <= self._policy.least_gap
         lanes = self._lanes
         while len(lanes) < min(2 + 2 * (self.tree.num_nodes // (2 * _NODES_PER_LANE)), _MAX_LANES):
             lanes.append(Lane(self._best, self._variables, self._patterns, self._pool, self._run, len(lanes)))
