@@ -1,5 +1,6 @@
 import csv
 import json
+from fractions import Fraction
 
 import highspy
 import pytest
@@ -10,6 +11,7 @@ from pysat.examples.rc2 import RC2
 from pysat.formula import CNF, WCNF
 from pysat.solvers import Solver
 
+from lloc_opt import Milp, solve
 from lloc_opt.cli.main import main
 
 CYCLE = [("a", "b", "c"), ("b", "c", "a"), ("c", "a", "b")]
@@ -93,6 +95,16 @@ def test_decimal_weights(export):
     path, note = export(CYCLE, [0.3, 0.25, 0.4], "smt2")
     assert solved(path) == 5
     assert "by 1/20" in note
+
+
+def test_highs_alone_finds_the_optimum_that_we_prove_under_a_margin(export):
+    for seed in range(50):
+        rows, weights = awkward_instance(500 + seed, width=3 + seed % 2, max_rows=16)
+        margin, order = ["0.01", "0.05", "0.1", "1/3", "0.5"][seed % 5], ["free", "free", "natural"][seed % 3]
+        result = solve(rows, weights, Milp(margin=Fraction(margin)), order)
+        path, _ = export(rows, weights, "lp", "--margin", margin, "--order", order)
+        assert result.status == "optimal"
+        assert solved(path) == pytest.approx(result.violated, abs=0.01), seed
 
 
 def test_a_margin_changes_the_optimum(export):
