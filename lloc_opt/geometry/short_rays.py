@@ -16,7 +16,7 @@ import numpy as np
 from lloc_opt.geometry.simplex import find_ray
 from lloc_opt.problem.arrays import Floats, Ints
 from lloc_opt.problem.randomness import uniform
-from lloc_opt.runtime.jit import kernel
+from lloc_opt.runtime.jit import lean_kernel
 
 FIRST_SAMPLE = 10
 _FEWEST_ITEMS = 4
@@ -81,7 +81,7 @@ def new_finder(num_items: int, num_forms: int, ordered: bool, seed: int, length:
     )
 
 
-@kernel
+@lean_kernel
 def sample_ray(finder: Finder, num_forms: int) -> int:
     """One try on random items. Returns the length of a ray whose clause is violated, or 0."""
     items, size = finder.items, finder.sample_size[0]
@@ -97,7 +97,7 @@ def sample_ray(finder: Finder, num_forms: int) -> int:
     return length if slack < _MOST_SLACK else 0
 
 
-@kernel
+@lean_kernel
 def shorten(finder: Finder, num_forms: int, size: int) -> int:
     """The length of the best ray met while the first `size` of the items are dropped in turn, or 0."""
     items, place = finder.items, finder.place
@@ -140,7 +140,7 @@ def shorten(finder: Finder, num_forms: int, size: int) -> int:
     return best
 
 
-@kernel
+@lean_kernel
 def _keep_items_of_ray(finder: Finder, length: int) -> int:
     place, count = finder.place, 0
     for item in range(len(place)):
@@ -153,7 +153,7 @@ def _keep_items_of_ray(finder: Finder, length: int) -> int:
     return count
 
 
-@kernel
+@lean_kernel
 def _solve_among(finder: Finder, num_among: int) -> tuple[int, int]:
     """Look for a ray on the items that have a place. Returns the numbers of their forms and of the ray's."""
     place, system, floors, forms = finder.place, finder.system, finder.floors, finder.forms

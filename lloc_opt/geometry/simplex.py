@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from lloc_opt.problem.arrays import Floats, Ints
-from lloc_opt.runtime.jit import kernel
+from lloc_opt.runtime.jit import kernel, lean_kernel
 
 FEASIBLE = -1
 OUT_OF_PIVOTS = -2
@@ -46,7 +46,7 @@ def start_tableau(floors: Floats, is_chain: bool) -> Tableau:
     return Tableau(basis, edges, prices, point, np.zeros(size))
 
 
-@kernel
+@lean_kernel
 def pivot_until_decided(forms: Ints, floors: Floats, tableau: Tableau, max_pivots: int) -> int:
     """Move towards a point where each form is at least its floor.
 

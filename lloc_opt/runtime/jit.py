@@ -20,7 +20,7 @@ Function = TypeVar("Function", bound=Callable[..., object])
 
 CAN_TAKE_TURNS = sys.platform != "win32"
 
-_OPTIONS = {"nopython": True, "nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+_OPTIONS = {"nopython": True, "nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": True}
 _LONGEST_WAIT_SECONDS = 60
 _POLL_SECONDS = 0.01
 
@@ -28,7 +28,7 @@ _POLL_SECONDS = 0.01
 cache_failure: str | None = None
 
 
-def kernel(function: Function) -> Function:
+def kernel(function: Function, **options: bool) -> Function:
     """Compile on first use, without the GIL, and cache the machine code where a folder is writable.
 
     To call a kernel of another file, import it by name.
@@ -37,7 +37,7 @@ def kernel(function: Function) -> Function:
     if getattr(numba.config, "DISABLE_JIT", False):
         return function
     function.__qualname__ += f"_{_digest_of_sources(function):08x}"
-    compiled = Kernel(function)
+    compiled = Kernel(function, _OPTIONS | options)
     try:
         compiled.enable_caching()
     except RuntimeError:
@@ -45,11 +45,19 @@ def kernel(function: Function) -> Function:
     return cast(Function, compiled)
 
 
+def lean_kernel(function: Function) -> Function:
+    """A kernel that neither makes nor returns an array, and so need not count references to any.
+
+    Counting them for each array of a named tuple can take longer than the kernel's own work.
+    """
+    return kernel(function, _nrt=False)
+
+
 class Kernel(CPUDispatcher):
     """Python calls this. Other kernels call `inner`, which is far quicker to compile without a way in."""
 
-    def __init__(self, function: Callable[..., object]) -> None:
-        self.inner = _Inner(function, targetoptions=_OPTIONS | {"no_cpython_wrapper": True})
+    def __init__(self, function: Callable[..., object], options: dict[str, Any]) -> None:
+        self.inner = _Inner(function, targetoptions=options | {"no_cpython_wrapper": True})
         super().__init__(function, targetoptions=dict(_OPTIONS))
 
     @property

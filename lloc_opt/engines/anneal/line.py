@@ -9,7 +9,7 @@ import numpy as np
 
 from lloc_opt.problem.arrays import Floats, Ints
 from lloc_opt.problem.randomness import uniform
-from lloc_opt.runtime.jit import kernel
+from lloc_opt.runtime.jit import lean_kernel
 
 _MAX_RADIX = 2048
 
@@ -37,7 +37,7 @@ def new_line(most: int) -> Line:
     return Line(np.empty(most), np.empty(most, np.int64), np.empty(2 * (most + _MAX_RADIX), np.int64))
 
 
-@kernel
+@lean_kernel
 def draw(
     line: Line, count: int, down: float, up: float, temperature: float, state: Ints
 ) -> tuple[float, int]:

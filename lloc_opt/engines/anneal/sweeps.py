@@ -12,7 +12,7 @@ import numpy as np
 from lloc_opt.engines.anneal.line import Line, draw
 from lloc_opt.problem.arrays import Floats, Ints
 from lloc_opt.problem.randomness import uniform
-from lloc_opt.runtime.jit import kernel
+from lloc_opt.runtime.jit import kernel, lean_kernel
 
 # Unsigned indices spare numba the test for negative ones.
 _u = np.uint64
@@ -70,14 +70,14 @@ def index_rows(asks: Asks) -> None:
             entries[at, 0], entries[at, 1], entries[at, 2], gains[at] = centre, p, q, gain
 
 
-@kernel
+@lean_kernel
 def _window(down: float, up: float, state: Ints) -> tuple[float, float]:
     """How far to look on either side, within these limits."""
     reach = max(down, up) * min(1.0, 1.5 * uniform(state) + 0.15) ** 3
     return max(0.0, min(down, reach)), max(0.0, min(up, reach))
 
 
-@kernel
+@lean_kernel
 def _choose_block(x: Floats, box: Floats, ordered: bool, speed: Floats, state: Ints) -> tuple[float, float]:
     """Set speeds that widen a gap, or shift or stretch a block. Returns how far back and on they may go."""
     one, other = x[int(uniform(state) * len(x))], x[int(uniform(state) * len(x))]
@@ -102,7 +102,7 @@ def _choose_block(x: Floats, box: Floats, ordered: bool, speed: Floats, state: I
     return down, up
 
 
-@kernel
+@lean_kernel
 def _block_breakpoints(asks: Asks, x: Floats, speed: Floats, down: float, up: float, line: Line) -> int:
     rows, weights, places, jumps = asks.rows, asks.weights, line.places, line.jumps
     count = 0
@@ -121,7 +121,7 @@ def _block_breakpoints(asks: Asks, x: Floats, speed: Floats, down: float, up: fl
     return count
 
 
-@kernel
+@lean_kernel
 def _item_breakpoints(asks: Asks, x: Floats, item: int, down: float, up: float, line: Line) -> int:
     starts, entries, gains, places, jumps = asks.starts, asks.entries, asks.gains, line.places, line.jumps
     count, origin = 0, x[item]

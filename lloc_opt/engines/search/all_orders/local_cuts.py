@@ -106,7 +106,7 @@ class LocalCuts:
         return cuts.first(count)
 
     def _mark_doubts(self, values: Floats) -> None:
-        """The deep inequalities round sums of halves, so they are seldom violated where a triple is decided."""
+        """The deep inequalities round sums of halves, and are seldom violated at a decided triple."""
         is_open = np.append(False, fractionality(values) > _LEAST_DOUBT).take(self._questions)
         bits = np.packbits(is_open | is_open.transpose(1, 0, 2) | is_open.transpose(1, 2, 0), 2, "little")
         self._scan.doubtful.view(np.uint8)[:, :, : bits.shape[2]] = bits

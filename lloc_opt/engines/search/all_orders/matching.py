@@ -10,7 +10,7 @@ import numpy as np
 
 from lloc_opt.problem.arrays import Floats, Ints
 from lloc_opt.problem.vectors import LANES, add_multiple, count_bits, fill, lanes_under
-from lloc_opt.runtime.jit import kernel
+from lloc_opt.runtime.jit import kernel, lean_kernel
 
 # The worth of a true literal, in a lane of 16 bits.
 ONE = 512
@@ -126,7 +126,7 @@ def match(patterns: Patterns, scan: Scan, truth: np.ndarray, cuts: tuple) -> int
     return count
 
 
-@kernel
+@lean_kernel
 def _write(patterns: Patterns, pattern: int, items: Ints, cuts: tuple, row: int) -> None:
     starts, literals, coefficients, sides = cuts
     entry = starts[row]

@@ -12,7 +12,7 @@ import numpy as np
 from lloc_opt.engines.search.quadruples.conflict_log import ConflictLog, log_conflict, log_term
 from lloc_opt.problem.arrays import Ints
 from lloc_opt.problem.vectors import count_bits
-from lloc_opt.runtime.jit import kernel
+from lloc_opt.runtime.jit import lean_kernel
 
 # Sets of rows are bit masks. The sign bit stays clear.
 _BITS = 63
@@ -58,7 +58,7 @@ def new_workspace(num_items: int, num_rows: int, log: ConflictLog) -> Workspace:
     )
 
 
-@kernel
+@lean_kernel
 def pairing_bound(
     rows: Ints, weights: Ints, order: Ints, start: int, stop: int, cutoff: int, space: Workspace
 ) -> int:
@@ -74,7 +74,7 @@ def pairing_bound(
     return bound + _pair_off(count, cutoff - bound, space)
 
 
-@kernel
+@lean_kernel
 def _open_rows(rows: Ints, weights: Ints, space: Workspace) -> tuple[int, int]:
     """Returns the weight that the known order violates, and the number of rows that it leaves open."""
     ranks, kept, spare, origins = space.ranks, space.rows, space.spare, space.origins
@@ -96,7 +96,7 @@ def _open_rows(rows: Ints, weights: Ints, space: Workspace) -> tuple[int, int]:
     return violated, count
 
 
-@kernel
+@lean_kernel
 def _mask_rows(order: Ints, start: int, stop: int, count: int, space: Workspace) -> None:
     rows, has, spans, clears = space.rows, space.has, space.spans, space.clears
     size, words = len(order), count // _BITS + 1
@@ -122,7 +122,7 @@ def _mask_rows(order: Ints, start: int, stop: int, count: int, space: Workspace)
                     near_beyond, c_beyond, d_beyond = near, c, d
 
 
-@kernel
+@lean_kernel
 def _find_clashes(count: int, space: Workspace) -> None:
     rows, has, spans, clears, clashes = space.rows, space.has, space.spans, space.clears, space.clashes
     ranks, degrees = space.ranks, space.degrees
@@ -141,7 +141,7 @@ def _find_clashes(count: int, space: Workspace) -> None:
         degrees[row] = degree
 
 
-@kernel
+@lean_kernel
 def _pair_off(count: int, needed: int, space: Workspace) -> int:
     """A greedy matching. Rows with few clashes go first, as the others will still find partners."""
     spare, clashes, degrees = space.spare, space.clashes, space.degrees

@@ -6,7 +6,7 @@ from lloc_opt.engines.search.quadruples.conflict_log import log_conflict, log_te
 from lloc_opt.engines.search.quadruples.pairing import Workspace
 from lloc_opt.geometry.simplex import find_ray
 from lloc_opt.problem.arrays import Ints
-from lloc_opt.runtime.jit import kernel
+from lloc_opt.runtime.jit import kernel, lean_kernel
 
 
 @kernel
@@ -56,6 +56,6 @@ def farkas_gain(order: np.ndarray, start: int, stop: int, needed: int, space: Wo
     return gained
 
 
-@kernel
+@lean_kernel
 def _write(forms: Ints, row: int, p: int, q: int, r: int, s: int) -> None:
     forms[row, 0], forms[row, 1], forms[row, 2], forms[row, 3] = p, q, r, s

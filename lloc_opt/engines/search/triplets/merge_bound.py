@@ -18,7 +18,7 @@ import numpy as np
 
 from lloc_opt.engines.search.triplets.set_table import EMPTY, slot_of
 from lloc_opt.problem.arrays import Ints
-from lloc_opt.runtime.jit import kernel
+from lloc_opt.runtime.jit import kernel, lean_kernel
 
 _NODES_PER_CALL = 100_000
 _ORDERS_PER_CALL = 256
@@ -179,7 +179,7 @@ def _walk(
     return depth, count, nodes, below
 
 
-@kernel
+@lean_kernel
 def _place(pay: Ints, stack: _Stack, base: int, depth: int, room: int) -> int:
     """Fill the next level for `order[depth]` and return its merge cost, or give up on reaching `room`.
 

@@ -15,7 +15,7 @@ from lloc_opt.cutting.rows import Rows
 from lloc_opt.engines.search.gap_variables import GapVariables
 from lloc_opt.geometry.short_rays import FIRST_SAMPLE, Finder, new_finder, sample_ray
 from lloc_opt.problem.arrays import Ints
-from lloc_opt.runtime.jit import kernel
+from lloc_opt.runtime.jit import kernel, lean_kernel
 from lloc_opt.runtime.run import Run
 
 _MAX_CUTS = 256
@@ -146,7 +146,7 @@ def _pack_all(
         bounds[index] = bound
 
 
-@kernel
+@lean_kernel
 def _pack_conflicts(lattice: _Lattice, flow: _Flow, finder: Finder, needed: int) -> int:
     excess = flow.excess
     for variable in range(len(excess)):
@@ -184,7 +184,7 @@ def _pack_conflicts(lattice: _Lattice, flow: _Flow, finder: Finder, needed: int)
     return gained
 
 
-@kernel
+@lean_kernel
 def _route(lattice: _Lattice, flow: _Flow, start: int, direction: int, limit: int, failed_mark: int) -> int:
     """Push excess from `start` to the nearest deficit, or pull from the nearest surplus. Returns how much."""
     excess, flows, seen = flow.excess, flow.flow, flow.seen
@@ -224,7 +224,7 @@ def _route(lattice: _Lattice, flow: _Flow, start: int, direction: int, limit: in
     return 0
 
 
-@kernel
+@lean_kernel
 def _hold_forced(lattice: _Lattice, flow: _Flow, finder: Finder) -> int:
     """Hold true what a surplus can reach, and false what a deficit can."""
     excess, flows, seen, queue = flow.excess, flow.flow, flow.seen, flow.queue

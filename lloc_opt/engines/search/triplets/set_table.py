@@ -6,7 +6,7 @@ A table is an array with one row `(mask, cost)` per slot.
 import numpy as np
 
 from lloc_opt.problem.arrays import Ints
-from lloc_opt.runtime.jit import kernel
+from lloc_opt.runtime.jit import kernel, lean_kernel
 
 EMPTY = -1
 
@@ -30,7 +30,7 @@ def entries_of(table: Ints) -> Ints:
     return table.compress(table[:, 0] != EMPTY, axis=0)
 
 
-@kernel
+@lean_kernel
 def slot_of(table: Ints, mask: int) -> int:
     """The slot that holds the mask, or the empty one where it belongs."""
     last = len(table) - 1
