@@ -25,7 +25,7 @@ class SatSolver:
         self._pool: Any = IDPool()
         self._with_proof = with_proof
         self._steps: list[str] = []
-        self.counters: list[tuple[Counter, int]] = []  # Of `minimise`, each with the weight of its core.
+        self.counters: list[tuple[Counter, int]] = []  # Each with the weight of its core.
 
     def __enter__(self) -> Self:
         return self
@@ -88,6 +88,15 @@ class SatSolver:
     def _note_step(self, clause: list[int]) -> None:
         self._steps = [*self.new_steps(), " ".join(map(str, [*clause, 0]))]
 
+    def count_core(self, literals: list[int], weight: int) -> Counter:
+        """The solver has shown that one of these literals is true, which costs this weight."""
+        counter = Counter(literals)
+        counter.count_to(1, self._pool.id, self.add)
+        self.counters.append((counter, weight))
+        if self._with_proof:
+            self._note_step(counter.rhs[:1])
+        return counter
+
     def minimise(
         self, soft: Ints, weights: Ints, decide: Callable[[list[int], int], bool | None]
     ) -> int | None:
@@ -110,11 +119,8 @@ class SatSolver:
                 self.core: list[int] = solver._smaller_core(sorted(self.core, key=self.wght.__getitem__))
 
             def create_sum(self, bound: int = 1) -> Counter:
-                counter = Counter(self.rels)
+                counter = solver.count_core(self.rels, int(self.minw))
                 counter.count_to(bound + 1, self.pool.id, solver.add)
-                solver.counters.append((counter, int(self.minw)))
-                if solver._with_proof:
-                    solver._note_step(counter.rhs[:1])
                 return counter
 
             def update_sum(self, assump: int) -> tuple[Counter, int]:

@@ -1,7 +1,6 @@
 """The `maxsat` engine."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -13,7 +12,7 @@ from lloc_opt.geometry.farkas import MAX_ITEMS
 from lloc_opt.problem.arrays import Ints
 from lloc_opt.problem.incumbent import Incumbent
 from lloc_opt.problem.net import Net
-from lloc_opt.problem.proofs import Proof
+from lloc_opt.runtime.errors import SolverError
 from lloc_opt.runtime.run import Run
 
 MAX_ROWS = 100_000
@@ -94,14 +93,16 @@ class Cores(Method):
 def bound_by_conflict(best: Incumbent, conflict: Ints, run: Run) -> None:
     """These rows cannot all hold. For a certificate they are refuted once more, among their own items."""
     from lloc_opt.engines.sat.deciding import part_of
+    from lloc_opt.engines.sat.formula import Formula
+    from lloc_opt.engines.sat.recording import CoreRecorder
 
     lightest = int(best.net.weights[conflict].min())
     best.raise_bound(lightest)
-    if best.proof and lightest >= best.cutoff:
+    if best.proof:
         items, net = part_of(best.net, conflict)
-        proof = Proof(spool=best.proof.spool)
-        part = Incumbent(replace(net, weights=lightest * net.weights), proof)
-        part.limit = lightest
-        for _ in take_turns([Cores(part, run)], part, run):
-            pass
-        best.raise_bound(proof.bound, lambda numbers, _: proof.lines(numbers[items]))
+        with Formula(net, run, record=True) as formula:
+            if (core := formula.decide(np.arange(len(net)))[1]) is None:
+                raise SolverError("the rows of a conflict can all hold")
+            formula.solver.count_core((-formula.selectors[core]).tolist(), lightest)
+            argument = CoreRecorder(formula, best.proof.spool).argument()
+        best.raise_bound(lightest, lambda numbers, bound: argument(numbers[items], bound))
