@@ -8,7 +8,7 @@ import numpy as np
 from lloc_opt.geometry import simplex
 from lloc_opt.geometry.exact_simplex import solve_exactly
 from lloc_opt.geometry.forms import chain, form_values
-from lloc_opt.geometry.short_rays import new_finder, shorten
+from lloc_opt.geometry.short_rays import Finder, new_finder, shorten
 from lloc_opt.problem.arrays import MACHINE_LIMIT, Ints, Positions, as_positions
 from lloc_opt.runtime.run import Run
 
@@ -47,11 +47,12 @@ def point_or_rays(
     tableau = simplex.start_tableau(floors[:num_items], False)
     pivots = _pivots_per_call(len(system), num_items)
     rays: list[Ray] = []
+    finder, num_tries = _finder_for(forms, num_items) if short else None, 0
     for _ in range(most + _PIVOTS_PER_ITEM * num_items // pivots):
         run.check()
         blocked = simplex.pivot_until_decided(system, floors, tableau, pivots)
         # Rounding can keep the simplex busy with a point that is good enough already.
-        if blocked < 0 and not rays and abs(tableau.point).max() < 2.0**55:
+        if blocked < 0 and not num_tries and abs(tableau.point).max() < 2.0**55:
             point = np.rint(4 * tableau.point[1:]).astype(np.int64)  # A margin of 4 survives the rounding.
             if (form_values(forms, point) > 0).all():
                 return point
@@ -60,14 +61,14 @@ def point_or_rays(
         if blocked == simplex.FEASIBLE:
             break
         support = np.append(tableau.basis[tableau.ray > 0], blocked) - num_items
-        ray = _shortened(forms, num_items, support[support >= 0]) if short else None
-        if not (ray := ray or _confirmed(system, blocked, tableau) or _ray_among(forms, support, run)):
-            break
-        rays.append(ray)
-        if len(rays) == most:
+        support = support[support >= 0]
+        ray = _shortened(finder, support) if finder else None
+        if ray := ray or _confirmed(system, blocked, tableau):
+            rays.append(ray)
+        if (num_tries := num_tries + 1) == most:
             break
         floors[blocked] = -np.inf
-    answer = rays or _in_integers(forms, num_items, run)
+    answer = rays or (num_tries and _ray_among(forms, support, run)) or _in_integers(forms, num_items, run)
     return [answer] if isinstance(answer, Ray) else answer
 
 
@@ -145,15 +146,21 @@ def _confirmed(system: Ints, blocked: int, tableau: simplex.Tableau) -> Ray | No
     return Ray(rows[:length] - len(tableau.basis), multipliers[:length]) if length else None
 
 
-def _shortened(forms: Ints, num_items: int, support: Ints) -> Ray | None:
-    finder, items = new_finder(num_items, len(forms), ordered=False, seed=0), np.unique(forms[support])
-    finder.forms[:], finder.items[: len(items)] = forms, np.roll(items, support[-1])
-    length = shorten(finder, len(forms), len(items))
-    return Ray(finder.ray[:length], finder.multipliers[:length]) if length else None
+def _finder_for(forms: Ints, num_items: int) -> Finder:
+    finder = new_finder(num_items, len(forms), ordered=False, seed=0)
+    finder.forms[:] = forms
+    return finder
+
+
+def _shortened(finder: Finder, support: Ints) -> Ray | None:
+    items = sorted(set(finder.forms[support].ravel().tolist()))
+    first = support[-1] % len(items)  # Rays differ more if their items are not dropped in one order.
+    finder.items[: len(items)] = items[first:] + items[:first]
+    length = shorten(finder, len(finder.forms), len(items))
+    return Ray(finder.ray[:length].copy(), finder.multipliers[:length].copy()) if length else None
 
 
 def _ray_among(forms: Ints, support: Ints, run: Run) -> Ray | None:
-    support = support[support >= 0]
     items, renumbered = np.unique(forms[support].ravel(), return_inverse=True)
     answer = _in_integers(renumbered.reshape(-1, 4), len(items), run)
     return Ray(support[answer.rows], answer.multipliers) if isinstance(answer, Ray) else None

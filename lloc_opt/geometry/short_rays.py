@@ -124,7 +124,7 @@ def shorten(finder: Finder, num_forms: int, size: int) -> int:
         slack = length * _LENGTH_PENALTY
         for entry in range(length):
             slack += finder.slack[finder.trial_ray[entry]]
-        if slack < least:
+        if slack <= least:
             least, best = slack, length
             for entry in range(length):
                 finder.ray[entry] = finder.trial_ray[entry]
@@ -132,7 +132,7 @@ def shorten(finder: Finder, num_forms: int, size: int) -> int:
         for entry in range(count):
             finder.among[entry] = finder.trial[entry]
         num_forms, failures, num_left = count, 0, num_left - (turn >= 0)
-        if not finder.ordered:
+        if not finder.ordered and turn >= 0:
             num_left = _keep_items_of_ray(finder, length)
         is_too_large = finder.ordered and num_left > _MOST_ORDERED_ITEMS
         if is_too_large or num_left <= _FEWEST_ITEMS + finder.ordered or finder.work[0] > last_work:
