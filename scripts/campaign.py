@@ -172,18 +172,23 @@ def _faults(problem: Problem, seed: int, path: Path, counts: Counter[str]) -> It
     if verdict.kind != ("conflict" if least else "optimum"):
         yield f"the certificate of check: {verdict}"
     if problem.largest_group <= _MAX_ITEMS_WITH_MARGIN:
-        yield from _margin_faults(problem, _MARGINS[seed % len(_MARGINS)], common, counts)
+        yield from _margin_faults(problem, _MARGINS[seed % len(_MARGINS)], path, common, counts)
 
 
 def _margin_faults(
-    problem: Problem, margin: float, common: dict[str, Any], counts: Counter[str]
+    problem: Problem, margin: float, path: Path, common: dict[str, Any], counts: Counter[str]
 ) -> Iterator[str]:
-    result = lloc_opt.solve(problem.rows, engine=lloc_opt.Milp(margin=margin), threads=1, **common)
+    result = lloc_opt.solve(
+        problem.rows, engine=lloc_opt.Milp(margin=margin), threads=1, certificate=path, **common
+    )
     instance = lloc_opt.Instance.from_rows(problem.rows, problem.weights)
     optimum = z3_optimise(instance, problem.order or "free", _TIME_LIMIT, margin).violated
     counts["margins" if result.status == "optimal" and optimum is not None else "margins, not proved"] += 1
     if problem.violated(result.exact_positions, margin) != result.violated:
         yield f"milp miscounts its placement under margin {margin}"
+    verdict = lloc_opt.verify(instance, path)
+    if not verdict or (result.status == "optimal" and verdict.value != result.violated):
+        yield f"the certificate under margin {margin}: {verdict}"
     if optimum is not None and not result.lower_bound <= optimum <= result.violated:
         yield f"under margin {margin}, Z3 has {optimum}, outside {result.lower_bound}..{result.violated}"
 
@@ -219,7 +224,10 @@ def _false_claim(problem: Problem, path: Path) -> bool:
         if value > header["value"]:
             worse.append((value, positions))
     if worse:
-        header["value"], header["positions"] = min(worse)
+        optimum, (header["value"], header["positions"]) = header["value"], min(worse)
+        if proof:  # The sections still add up, so that only their proofs stand against the claim.
+            section = json.loads(proof[0])
+            proof[0] = json.dumps(section | {"bound": section["bound"] + header["value"] - optimum})
         path.write_text("\n".join([json.dumps(header), *proof]))
     return bool(worse)
 
