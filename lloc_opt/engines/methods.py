@@ -16,8 +16,12 @@ from lloc_opt.runtime.run import Run
 # Progress is measured as the gain of a method's bound since it had done this many times less work.
 _WINDOW = 1.6
 
+# The part of its next gain that a method is taken to have earned already.
+_JUMP_UNDER_WAY = 0.3
+
 # How many times its work so far a method may need for a proof, to be in sight of one or to show promise.
-_GROWTH_IN_SIGHT, _GROWTH_WITH_PROMISE = 40, 1000
+_GROWTH_IN_SIGHT, _GROWTH_WITH_PROMISE = 25, 1000
+_ERROR_OF_FORECASTS = 10
 
 # Shares of the leader's work, for a method that may yet overtake it and for the others.
 _LARGE_SHARE, _SMALL_SHARE = 1 / 3, 1 / 16
@@ -63,7 +67,8 @@ class Method(ABC):
         if earlier < 1:
             return math.inf
         gain, gap = self.bound - self._bounds[earlier], max(0, self.best.cutoff - 1 - self.bound)
-        return math.exp(min(math.log(self.work / self._works[earlier]) * gap / gain, 100))
+        windows = max(0, gap / gain - _JUMP_UNDER_WAY)
+        return math.exp(min(math.log(self.work / self._works[earlier]) * windows, 100))
 
     @property
     def is_in_sight(self) -> bool:
@@ -78,8 +83,11 @@ class Method(ABC):
         """The leader's work at which this method gets its next turn."""
         if self is leader:
             return self.work
-        has_promise = self.growth <= (_GROWTH_IN_SIGHT if leader.is_in_sight else _GROWTH_WITH_PROMISE)
-        share = _LARGE_SHARE if has_promise or self.work < self.trial_work else _SMALL_SHARE
+        rival = _ERROR_OF_FORECASTS * leader.growth * leader.work
+        has_promise = self.growth <= _GROWTH_WITH_PROMISE and self.growth * self.work <= rival
+        # If the time runs out, the best bound is all that the run has to show.
+        is_needed = self.bound > leader.bound or self.work < self.trial_work
+        share = _LARGE_SHARE if has_promise or is_needed else _SMALL_SHARE
         return self.entry_work + self.work / share
 
 

@@ -50,7 +50,7 @@ class Listing:
 
     @property
     def work(self) -> int:
-        return self._nodes * 5 * len(self._pay)
+        return self._nodes * 6 * len(self._pay) + sum(packer.work for packer in self._packers)
 
     def advance(self) -> Survivors:
         self._round = self._round or self._list_round()

@@ -71,6 +71,11 @@ class Packer:
         )
         self._finder = new_finder(n, size, ordered=True, seed=0)
 
+    @property
+    def work(self) -> int:
+        """That of the search for conflicts."""
+        return 2 * int(self._finder.work[0])
+
     def bounds(self, orders: Ints, cutoff: int) -> Ints:
         bounds = np.empty(len(orders), np.int64)
         _pack_all(self._pay, orders, cutoff, self._lattice, self._flow, self._finder, bounds)
