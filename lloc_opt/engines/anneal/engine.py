@@ -16,10 +16,13 @@ from lloc_opt.problem.net import Net
 from lloc_opt.runtime.run import Run
 
 _WORK_PER_EFFORT_AND_ROW = 15 * SWEEPS_PER_EFFORT
+_ROWS_WORTH_A_MOVE = 15
 _MOST_EFFORT = 243
 # A round of this much work is worth trying even after two that gained next to nothing.
 _CHEAP_ROUND = 450_000_000
 _GAIN_THAT_PAYS = 0.001
+# A bound under this share of the best value is far from a proof.
+_NEAR = 0.9
 _POLISH_SWEEPS = 24
 _MOST_POLISH_ROUNDS = 12
 
@@ -56,12 +59,14 @@ class Annealing(Method):
             yield
 
     def due(self, leader: Method) -> float:
-        """Where no bound is anywhere near, a better placement is all that there is to gain."""
-        is_hopeless = leader.work > _CHEAP_ROUND / 10 and leader.bound < self.best.violated / 2
-        if not self.work or (self._pays and is_hopeless and not leader.is_in_sight):
-            return self.work
-        idle_rounds = min(2, self._history.count(self.best.violated) - 1)
-        patience = (2 + idle_rounds) * min(self._effort, _MOST_EFFORT) ** 0.25
+        """Where no bound comes near, a better placement is most of what there is to gain."""
+        if not self.work:
+            return 0
+        idle_rounds = self._history.count(self.best.violated) - 1
+        is_far = leader.bound < _NEAR * self.best.violated and not leader.is_in_sight
+        if is_far and leader.work > _CHEAP_ROUND / 10:
+            return self.work * (1 + (idle_rounds + (not self._pays)) ** 2)
+        patience = min(2 + idle_rounds, 4) * min(self._effort, _MOST_EFFORT) ** 0.25
         return patience * max(self._next_work, self.work)
 
     @property
@@ -71,7 +76,8 @@ class Annealing(Method):
 
     @property
     def _next_work(self) -> float:
-        return min(self._effort, _MOST_EFFORT) * _WORK_PER_EFFORT_AND_ROW * len(self.best.net)
+        rows = len(self.best.net) + _ROWS_WORTH_A_MOVE * self.best.net.num_items
+        return min(self._effort, _MOST_EFFORT) * _WORK_PER_EFFORT_AND_ROW * rows
 
     @property
     def _pays(self) -> bool:

@@ -60,7 +60,7 @@ class OrderByOrder(Method):
         best, waiting, serials = self.best, self._waiting, count()
         source = self.source()
         while waiting or source.threshold < best.cutoff:
-            is_next = not waiting or source.threshold <= waiting[0].bound
+            is_next = not waiting or source.threshold < waiting[0].bound
             if is_next and source.threshold < best.cutoff and len(waiting) < _MAX_WAITING:
                 try:
                     for bound, order in source.advance():
