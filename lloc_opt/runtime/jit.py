@@ -56,7 +56,7 @@ def lean_kernel(function: Function) -> Function:
 class Kernel(CPUDispatcher):
     """Python calls this. Other kernels call `inner`, which is far quicker to compile without a way in."""
 
-    def __init__(self, function: Callable[..., object], options: dict[str, Any]) -> None:
+    def __init__(self, function: Callable[..., object], options: dict[str, Any] = _OPTIONS) -> None:
         self.inner = _Inner(function, targetoptions=options | {"no_cpython_wrapper": True})
         super().__init__(function, targetoptions=dict(_OPTIONS))
 

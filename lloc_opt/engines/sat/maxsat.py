@@ -47,7 +47,7 @@ class Cores(Method):
     def steps(self) -> Iterator[None]:
         from lloc_opt.engines.sat.stepwise import stepwise
 
-        return stepwise(partial(Cores._minimise, self))
+        return stepwise(partial(Cores._minimise, self), self.run)
 
     def _minimise(self, pause: Callable[[], None]) -> None:
         from lloc_opt.engines.sat.formula import Formula  # It loads PySAT.
@@ -69,6 +69,7 @@ class Cores(Method):
                     if preferred is not best.positions:
                         formula.prefer(preferred := best.positions)
                     verdict = formula.solve(assumptions)
+                    self.run.check()  # The answer may have been handed over meanwhile.
                     if verdict:
                         model = formula.solver.model()
                         positions = formula.realise(model, np.flatnonzero(model[formula.selectors]))

@@ -2,17 +2,23 @@
 
 import threading
 from collections.abc import Callable, Iterator
-from queue import SimpleQueue
+from contextlib import suppress
+from queue import Empty, SimpleQueue
+
+from lloc_opt.runtime.run import Run
+
+_POLL_SECONDS = 0.1
 
 
 class _Closed(BaseException):
     pass
 
 
-def stepwise(function: Callable[[Callable[[], None]], None]) -> Iterator[None]:
+def stepwise(function: Callable[[Callable[[], None]], None], run: Run) -> Iterator[None]:
     """Yields each time that the function calls the `pause` which it is given.
 
-    The function has a thread only to keep its place: it never runs at the same time as the caller.
+    The function has a thread only to keep its place: it runs while the caller waits. A native solver can
+    overrun its budget by seconds, so when the run is over it is left to end by itself, at its next check.
     """
     resumes: SimpleQueue[bool] = SimpleQueue()
     endings: SimpleQueue[BaseException | None] = SimpleQueue()
@@ -29,9 +35,18 @@ def stepwise(function: Callable[[Callable[[], None]], None]) -> Iterator[None]:
         except BaseException as error:
             endings.put(error)
 
+    def next_ending() -> BaseException | None:
+        while True:
+            is_over = not run.remaining
+            with suppress(Empty):
+                return endings.get(timeout=_POLL_SECONDS)
+            if is_over:
+                run.check()
+            run.report()
+
     threading.Thread(target=serve, daemon=True).start()
     try:
-        while (ending := endings.get()) is None:
+        while (ending := next_ending()) is None:
             yield
             resumes.put(True)
     finally:

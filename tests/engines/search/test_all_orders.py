@@ -90,7 +90,10 @@ def test_every_cut_is_violated_by_its_point_and_by_no_placement(num_items):
         rays = geometry.cuts(held, 50, 10**6)
         cuts = local.violated(values, 1e6, 1e7) + rays
         assert cuts.slack(values).max() < 0
-        cuts += geometry.placement(held, 3)[1]
+        blurred = 0.7 * flipped + 0.3 * rng.random(len(point))
+        deep = local.violated(blurred, 0, 1e7)
+        assert deep.slack(blurred).max() < 0
+        cuts += deep + geometry.placement(held, 3)[1]
         assert min(cuts.slack(other).min() for other in points) >= 0
         lengths, num_rays = lengths | set(np.diff(cuts.starts).tolist()), num_rays + len(rays)
     assert num_rays
