@@ -22,7 +22,7 @@ _MOST_EFFORT = 243
 _CHEAP_ROUND = 450_000_000
 _GAIN_THAT_PAYS = 0.001
 # A bound under this share of the best value is far from a proof.
-_NEAR = 0.9
+_NEAR = 0.95
 _POLISH_SWEEPS = 24
 _MOST_POLISH_ROUNDS = 12
 

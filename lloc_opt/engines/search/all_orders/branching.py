@@ -23,7 +23,7 @@ class OrderFirst(Policy):
     """Strong branching measured worse: a child gains mostly from cuts that a short trial never finds."""
 
     def __init__(self, variables: Variables) -> None:
-        super().__init__(memory=MEMORY_BUDGET_BYTES // 3)
+        super().__init__(memory=MEMORY_BUDGET_BYTES // 4)
         self._variables = variables
         self.least_gap = _LEAST_GAP_IN_WEIGHTS * float(np.median(variables.costs[variables.costs > 0]))
 

@@ -39,6 +39,7 @@ class AllOrders:
         self.mirror = int(self._variables.left[best.positions.argmin(), best.positions.argmax()])
         lp = ProximalLP(self._variables.costs, SWEEPS, stride=_STRIDE)
         lp.start_at(self._variables.centre())
+        self._max_lanes = max(2, min(_MAX_LANES, self._policy.memory // (4 * lp.size)))
         self.reasons = Reasons(self._variables, best.proof.spool) if best.proof else None
         recorder = Recorder(self.reasons.spool, self.reasons) if self.reasons else None
         self.tree = Tree(lp.with_true(np.array([self.mirror])), self._policy, run, recorder)
@@ -56,7 +57,7 @@ class AllOrders:
         # Close to the end, what is missing is more often the best placement than the bound.
         self._policy.dives = self._best.cutoff - self.tree.bound <= self._policy.least_gap
         lanes = self._lanes
-        while len(lanes) < min(2 + 2 * (self.tree.num_nodes // (2 * _NODES_PER_LANE)), _MAX_LANES):
+        while len(lanes) < min(2 + 2 * (self.tree.num_nodes // (2 * _NODES_PER_LANE)), self._max_lanes):
             lanes.append(Lane(self._best, self._variables, self._patterns, self._pool, self._run, len(lanes)))
         for lane in lanes:
             lane.best.merge(self._best)
