@@ -30,10 +30,11 @@ class Answer(NamedTuple):
     violated: Weight | None
     bound: Weight
     seconds: float
+    is_rounded_optimum: bool = False  # Proved to nine digits, where weights have to be rounded.
 
     @property
     def proved(self) -> bool:
-        return self.violated == self.bound
+        return self.violated == self.bound or self.is_rounded_optimum
 
 
 Solver = Callable[[Instance, Order, float], Answer]

@@ -26,7 +26,7 @@ def published(pattern: str) -> Family:
         for path, entry in read_reference(settings.path("data") / "fas/reference.csv").items():
             if path.match(pattern):
                 graph = lloc_opt.read_graph(path)
-                matrix = _matrix(graph.num_nodes, graph.tails, graph.heads, graph.weights)
+                matrix = _matrix(graph.num_nodes, graph.tails, graph.heads, graph.weights * int(graph.unit))
                 cases.append(Case(path.name, matrix, optimum=int(entry["min_weight"])))
         return cases
 

@@ -83,7 +83,7 @@ def reach(settings: Settings) -> Rows:
             )
             require(not (fault := disagreement(case, {"lloc-opt": answer})), fault)
             answers.append(answer)
-        values, bounds, times = np.array(answers, float).T
+        values, bounds, times = np.array(answers, float).T[:3]
         gap = max((values - bounds) / np.where(values, values, 1))
         seconds = " to ".join(dict.fromkeys([figure(min(times)), figure(max(times))]))
         proved = f"{sum(answer.proved for answer in answers)} of {len(answers)}"
@@ -103,7 +103,7 @@ def _solve(case: Case, time_limit: float) -> Answer:
     if isinstance(case.instance, lloc_opt.Instance):
         lloc_opt.solve(generated("gauss", 16, 0).instance)
         result = lloc_opt.solve(case.instance, order=case.order, time_limit=time_limit)
-        return Answer(result.violated, result.lower_bound, result.seconds)
+        return Answer(result.violated, result.lower_bound, result.seconds, bool(result.digits))
     lloc_opt.feedback_arc_set(tournament(20, 0.5, 0))
     arcs = lloc_opt.feedback_arc_set(case.instance, time_limit)
     return Answer(arcs.weight, arcs.lower_bound, arcs.seconds)
