@@ -65,7 +65,8 @@ def _with_margin(net: Net) -> list[str]:
     """Items lie in [0, 1] and may coincide. A row holds if both its forms are that far to one side of 0."""
     margin = f"(/ {net.margin.numerator} {net.margin.denominator})"
     lines = [f"(declare-const x{item} Real) (assert (<= 0 x{item} 1))" for item in range(net.num_items)]
-    lines += [f"(assert (<= x{item} x{item + 1}))" for item in range(net.num_items - 1 if net.ordered else 1)]
+    in_order = net.num_items if net.ordered else min(net.num_items, 2)
+    lines += [f"(assert (<= x{item} x{item + 1}))" for item in range(in_order - 1)]
     for (a, b, c, d), weight in zip(net.rows.tolist(), net.weights.tolist(), strict=True):
         forms = f"(- (+ x{d} x{a}) x{c} x{b})", f"(- (+ x{d} x{b}) x{c} x{a})"
         above = " ".join(f"(>= {form} {margin})" for form in forms)
