@@ -18,6 +18,7 @@ from lloc_opt.cutting.safe_bound import SafeBound
 from lloc_opt.cutting.simplex_lp import SimplexLP
 from lloc_opt.cutting.tree import Tree
 from lloc_opt.engines.margin.sharing import Shared
+from lloc_opt.engines.search.one_order import MAX_COST_FOR_PROXIMAL, OneOrder
 from lloc_opt.geometry.farkas import Ray, widest_point
 from lloc_opt.geometry.short_rays import new_finder
 from lloc_opt.geometry.sign_cuts import sign_cuts
@@ -26,14 +27,11 @@ from lloc_opt.problem.incumbent import Incumbent
 from lloc_opt.problem.proofs import GapProof
 from lloc_opt.runtime.run import Run
 
-_MAX_COST_FOR_PROXIMAL = 1000
 _SWEEPS = 20
 _ROUNDS_BETWEEN_SAMPLES = 4
 
 _MAX_CUTS = 20
 _FINDER_WORK_PER_ROUND = 60_000
-_WORK_PER_FINDER_WORK = 2
-_WORK_OF_SETTING_UP = 200_000
 
 # Each search holds the variables from one value up, and allows them one mean slack. A ray against the length
 # of the line has multipliers too uneven to weigh the slack, so the threshold does most of the choosing.
@@ -56,7 +54,7 @@ class _OnConflicts(Policy):
         return nearest_literal(lp, fractionality(lp.values) * pulls, allowed)
 
 
-class MarginGaps:
+class MarginGaps(OneOrder):
     """Branch and cut for one order. `best` is a fork, so that orders can be solved side by side."""
 
     def __init__(self, best: Incumbent, order: Ints, run: Run, shared: Shared) -> None:
@@ -64,16 +62,15 @@ class MarginGaps:
         assert net.margin
         self.best, self._run, self._margin, self._ranks = best.fork(), run, net.margin, np.argsort(order)
         variables = shared.variables_for(self._ranks)
-        self._forms, self._total = variables.forms, int(net.weights.sum())
+        self._forms, self._constant = variables.forms, int(net.weights.sum())
         costs = -variables.gains(net, self._ranks)
-        length = float(min(1 / net.margin, Fraction(_LONGEST_LINE))) * (
-            1 + 1e-12
-        )  # Rounded up, so cuts stay true.
+        # Rounded up, so cuts stay true.
+        length = float(min(1 / net.margin, Fraction(_LONGEST_LINE))) * (1 + 1e-12)
         self._finder = new_finder(net.num_items, len(variables), ordered=True, seed=run.seed, length=length)
         self._useful, self._pool = NO_ROWS, Pool(variables.clauses + shared.cuts)
         self._rounds = self._turns = 0
         lp: LP
-        if 0 < -costs.min(initial=0) <= _MAX_COST_FOR_PROXIMAL:
+        if 0 < -costs.min(initial=0) <= MAX_COST_FOR_PROXIMAL:
             lp = ProximalLP(costs, _SWEEPS, self._pool)
         else:
             lp = SimplexLP(costs, variables.clauses)
@@ -83,19 +80,7 @@ class MarginGaps:
         self.proof = None
         if best.proof:
             table = best.proof.spool.write({"reaches": self._forms, "orders": order})
-            self.proof = GapProof(table, self._total, self.tree.proof)
-
-    @property
-    def cutoff(self) -> int:
-        return self.best.cutoff - self._total
-
-    @property
-    def bound(self) -> int:
-        return self._total + self.tree.bound
-
-    @property
-    def work(self) -> int:
-        return _WORK_OF_SETTING_UP + self.tree.work + _WORK_PER_FINDER_WORK * int(self._finder.work[0])
+            self.proof = GapProof(table, self._constant, self.tree.proof)
 
     def share_with(self, shared: Shared) -> None:
         shared.exchange(self._useful, self._pool if self.tree.num_open else None, not self._turns)

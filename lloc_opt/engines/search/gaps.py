@@ -11,6 +11,7 @@ from lloc_opt.cutting.rows import NO_ROWS, Rows
 from lloc_opt.cutting.simplex_lp import SimplexLP
 from lloc_opt.cutting.tree import Tree
 from lloc_opt.engines.search.gap_variables import GapVariables
+from lloc_opt.engines.search.one_order import MAX_COST_FOR_PROXIMAL, OneOrder
 from lloc_opt.geometry.farkas import Ray, find_point
 from lloc_opt.geometry.forms import chain, negated
 from lloc_opt.geometry.short_rays import new_finder
@@ -22,16 +23,13 @@ from lloc_opt.problem.proofs import GapProof
 from lloc_opt.runtime.run import Run
 
 _VARIABLES_FOR_PROXIMAL = 300
-_MAX_COST_FOR_PROXIMAL = 1000
 _SWEEPS = 30
 
 _MAX_CUTS = 50
 _FINDER_WORK_PER_ROUND = 400_000
-_WORK_PER_FINDER_WORK = 2
-_WORK_OF_SETTING_UP = 200_000
 
 
-class GapProblem:
+class GapProblem(OneOrder):
     """Branch and cut for one order. `best` is a fork, so that orders can be solved side by side."""
 
     def __init__(self, best: Incumbent, order: Ints, run: Run) -> None:
@@ -43,7 +41,7 @@ class GapProblem:
         self._finder = new_finder(net.num_items, len(variables), ordered=True, seed=run.seed)
         self._multipliers = Multipliers()
         lp: LP
-        if len(variables) >= _VARIABLES_FOR_PROXIMAL and 0 < abs(self._costs).max() <= _MAX_COST_FOR_PROXIMAL:
+        if len(variables) >= _VARIABLES_FOR_PROXIMAL and 0 < abs(self._costs).max() <= MAX_COST_FOR_PROXIMAL:
             lp = ProximalLP(self._costs, _SWEEPS, Pool(variables.implications(run)))
         else:
             lp = SimplexLP(self._costs, variables.implications(run))
@@ -52,18 +50,6 @@ class GapProblem:
         if best.proof:
             table = best.proof.spool.write({"forms": self._forms[:, [0, 2, 3, 1]], "orders": order})
             self.proof = GapProof(table, self._constant, self.tree.proof)
-
-    @property
-    def cutoff(self) -> int:
-        return self.best.cutoff - self._constant
-
-    @property
-    def bound(self) -> int:
-        return self._constant + self.tree.bound
-
-    @property
-    def work(self) -> int:
-        return _WORK_OF_SETTING_UP + self.tree.work + _WORK_PER_FINDER_WORK * int(self._finder.work[0])
 
     def separate(self, lp: LP) -> Rows:
         reasons = np.empty((len(lp.values), 1), np.int64)
