@@ -8,8 +8,9 @@ from lloc_opt.api.reversal import reversed_note
 from lloc_opt.problem.arrays import Bools, Ints, Positions
 from lloc_opt.problem.evaluate import violated_rows
 from lloc_opt.problem.instance import Instance
-from lloc_opt.problem.net import degenerate_rows
+from lloc_opt.problem.net import Net, degenerate_rows
 from lloc_opt.problem.orders import natural_order
+from lloc_opt.problem.pairs import question_keys
 from lloc_opt.problem.result import format_weight
 from lloc_opt.runtime.run import Run
 
@@ -19,8 +20,9 @@ _QUICK_LOOK_ROWS = 1000
 
 
 def notes_on(
-    instance: Instance, positions: Positions, order: Ints | None, num_groups: int, run: Run
+    instance: Instance, net: Net, positions: Positions, order: Ints | None, num_groups: int, run: Run
 ) -> list[str]:
+    """`net` has the instance's rows and its `weights`, in the known order if there is one."""
     notes = list(instance.notes)
     always, never = degenerate_rows(instance.rows)
     if always.any():
@@ -35,7 +37,7 @@ def notes_on(
             f"The items fall into {num_groups:,} groups that no comparison connects: "
             "their relative place, scale and direction are arbitrary. Votes that cancel connect nothing."
         )
-    if note := reversed_note(instance, positions, order, run):
+    if note := reversed_note(instance, net, positions, run):
         notes.append(note)
     elif order is None and num_groups == 1 and _scrambles_design(instance, ~(always | never), positions):
         notes.append(
@@ -74,9 +76,10 @@ def _scrambles_design(instance: Instance, is_question: Bools, positions: Positio
     steps = np.diff(positions[natural])
     if (steps > 0).all() or (steps < 0).all():
         return False
-    ranks, rows = np.argsort(natural), instance.rows[is_question]
+    ranks, rows = np.argsort(natural), instance.rows.compress(is_question, axis=0)
     for some in (rows[:_QUICK_LOOK_ROWS], rows):
-        pairs = np.sort(ranks[some].reshape(-1, 2, 2))
-        if (pairs[:, :, 0].max(axis=1) < pairs[:, :, 1].min(axis=1)).any():
+        a, b, c, d = ranks.take(some.T)
+        if ((np.minimum(a, b) < np.maximum(c, d)) & (np.minimum(c, d) < np.maximum(a, b))).any():
             return False
-    return len(set(map(tuple, np.sort(rows[:_QUICK_LOOK_ROWS]).tolist()))) >= _FEWEST_QUESTIONS
+    questions = question_keys(rows[:_QUICK_LOOK_ROWS], instance.num_items)[0]
+    return len(set(questions.tolist())) >= _FEWEST_QUESTIONS

@@ -79,4 +79,8 @@ class Placing:
         of_engines = [note for best in self.incumbents for note in best.notes]
         if self._net.margin is not None:
             return notes_on_margin(instance, positions, self._net.margin, len(self.groups)) + of_engines
-        return notes_on(instance, positions, order, len(self.groups), run) + of_engines
+        net = self._net
+        if instance.exact:  # This attempt had the weights on a scale of its own.
+            net = Net.from_rows(instance.num_items, instance.rows, instance.weights)
+            net = net if order is None else net.in_order(order)
+        return notes_on(instance, net, positions, order, len(self.groups), run) + of_engines

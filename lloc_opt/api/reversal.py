@@ -9,7 +9,7 @@ from dataclasses import replace
 from decimal import Decimal
 
 from lloc_opt.engines.anneal.engine import anneal
-from lloc_opt.problem.arrays import Ints, Positions
+from lloc_opt.problem.arrays import Positions
 from lloc_opt.problem.evaluate import violated_weight
 from lloc_opt.problem.incumbent import Incumbent
 from lloc_opt.problem.instance import Instance
@@ -50,7 +50,7 @@ def describe_reversal(instance: Instance, violated: int, when_reversed: int) -> 
     )
 
 
-def reversed_note(instance: Instance, positions: Positions, order: Ints | None, run: Run) -> str | None:
+def reversed_note(instance: Instance, net: Net, positions: Positions, run: Run) -> str | None:
     run = run.with_grace().share(threads=1)
     run.seed, run.standing = 0, None
     if instance.num_items > _MAX_ITEMS or len(instance) > _MAX_ROWS or not run.remaining:
@@ -58,8 +58,6 @@ def reversed_note(instance: Instance, positions: Positions, order: Ints | None, 
     violated = violated_weight(instance.rows, instance.weights, positions)
     if violated < _SUSPECT_SHARE * instance.weights.sum():
         return None
-    net = Net.from_rows(instance.num_items, instance.rows, instance.weights)
-    net = net if order is None else net.in_order(order)
     as_given = violated - net.forced
     if as_given < _SUSPECT_SHARE * net.weights.sum() or not is_clear_gain(instance, net, as_given, 0):
         return None

@@ -15,7 +15,7 @@ def negated(forms: Ints) -> Ints:
 
 def left_of(left: Ints, right: Ints) -> Ints:
     """The forms `x[right] - x[left]`."""
-    return np.stack([right, left, left, left], axis=1)
+    return np.array([right, left, left, left]).T.copy()
 
 
 def chain(order: Ints) -> Ints:

@@ -18,6 +18,8 @@ from lloc_opt.problem.arrays import Floats, Ints
 from lloc_opt.problem.randomness import uniform
 from lloc_opt.runtime.jit import lean_kernel
 
+NO_RAY = -1  # The sample had all the items, so another try would find none either.
+
 FIRST_SAMPLE = 10
 _FEWEST_ITEMS = 4
 _MOST_ORDERED_ITEMS = 16
@@ -83,12 +85,14 @@ def new_finder(num_items: int, num_forms: int, ordered: bool, seed: int, length:
 
 @lean_kernel
 def sample_ray(finder: Finder, num_forms: int) -> int:
-    """One try on random items. Returns the length of a ray whose clause is violated, or 0."""
+    """One try on random items. Returns the length of a ray whose clause is violated, or 0, or `NO_RAY`."""
     items, size = finder.items, finder.sample_size[0]
     for at in range(size):
         other = at + int(uniform(finder.random_state) * (len(items) - at))
         items[at], items[other] = items[other], items[at]
     length, slack = shorten(finder, num_forms, size), 0.0
+    if not length and size == len(items):
+        return NO_RAY
     # Keep the samples near the size at which half of them succeed.
     step = 1 + size // 16
     finder.sample_size[0] = min(len(items), max(_FEWEST_ITEMS, size - step) if length else size + step)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from lloc_opt.cutting.rows import Rows
-from lloc_opt.geometry.short_rays import Finder, sample_ray
+from lloc_opt.geometry.short_rays import NO_RAY, Finder, sample_ray
 from lloc_opt.problem.arrays import Floats, Ints
 from lloc_opt.runtime.jit import kernel
 
@@ -45,8 +45,10 @@ def _collect(finder: Finder, reasons: Ints, work: int, found: _Found) -> int:
     count = failures = 0
     last_work = finder.work[0] + work
     while count + 1 < len(starts) and finder.work[0] < last_work and failures < 3 * len(finder.items):
-        end, digest = starts[count], 0
-        for entry in range(sample_ray(finder, len(reasons))):
+        end, digest, length = starts[count], 0, sample_ray(finder, len(reasons))
+        if length == NO_RAY:
+            break
+        for entry in range(length):
             for column in range(reasons.shape[1]):
                 literal = -reasons[finder.ray[entry], column]
                 for earlier in range(starts[count], end):

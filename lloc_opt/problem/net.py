@@ -37,7 +37,7 @@ class Net:
         if (is_settled := always | never).any():
             forced, rows, weights = int(weights @ never), rows[~is_settled], weights[~is_settled]
         question, answer = question_keys(rows, num_items)
-        by_question = question.argsort(kind="stable")
+        by_question = question.argsort()
         question, is_first = question[by_question], np.ones(len(rows), bool)
         np.not_equal(question[1:], question[:-1], is_first[1:])
         starts = is_first.nonzero()[0]

@@ -14,6 +14,7 @@ from lloc_opt.runtime.tasks import map_tasks
 
 SWEEPS_PER_EFFORT = 140
 _SWEEPS_PER_ITEM = 6
+_SWEEPS_FOR_ONE_CHAIN = 24
 # Below this a chain is over before a thread has started.
 _WORK_WORTH_A_THREAD = 500_000
 _SHARE_OF_FRESH_STARTS = 0.3
@@ -26,10 +27,13 @@ def evolve(best: Incumbent, run: Run, effort: float, attempt: int) -> None:
 
         anneal_on_lattices(best, run, effort, attempt)
         return
-    # Calls that follow each other must not repeat the same chains.
-    rng = np.random.default_rng([run.seed, best.violated, round(100 * effort), attempt])
     chains = Chains(best.net, best.lower_bound, run)
     budget = effort * min(SWEEPS_PER_EFFORT, _SWEEPS_PER_ITEM * best.net.num_items)
+    if effort < 1 and budget <= _SWEEPS_FOR_ONE_CHAIN:
+        best.offer(chains.fresh(math.ceil(budget), run.seed % 2**31 + attempt, False).x)
+        return
+    # Calls that follow each other must not repeat the same chains.
+    rng = np.random.default_rng([run.seed, best.violated, round(100 * effort), attempt])
     population = [chains.given(best.positions, rng)]
 
     def admit(chain: Callable[..., Sample], sweeps: int, tasks: list[tuple[Any, ...]]) -> None:

@@ -8,12 +8,13 @@ from lloc_opt.engines.base import Engine
 from lloc_opt.engines.methods import Method, take_turns
 from lloc_opt.engines.search.all_orders.method import TreeOverAllOrders
 from lloc_opt.engines.search.order_by_order import OrderByOrder
-from lloc_opt.engines.search.sources import listing_refusal
+from lloc_opt.engines.search.sources import is_glanced_at, listing_refusal
 from lloc_opt.problem.incumbent import Incumbent
 from lloc_opt.problem.net import Net
 from lloc_opt.runtime.run import Run
 
 _FIRST_EFFORT_FOR_QUADRUPLES = 3
+_EFFORT_OF_A_GLANCE = 0.2
 
 
 @dataclass(frozen=True)
@@ -32,13 +33,15 @@ class Search(Engine):
 
     def steps(self, best: Incumbent, run: Run) -> Iterator[None]:
         heuristic = [Annealing(best, run, first_effort(best.net))] if self.warm_start else []
-        return take_turns([*heuristic, *exact_methods(best, run)], best, run)
+        return take_turns([*heuristic, *exact_methods(best, run, self.warm_start)], best, run)
 
 
-def first_effort(net: Net) -> int:
+def first_effort(net: Net) -> float:
+    if is_glanced_at(net):
+        return _EFFORT_OF_A_GLANCE
     return 1 if net.ordered or net.is_triplets else _FIRST_EFFORT_FOR_QUADRUPLES
 
 
-def exact_methods(best: Incumbent, run: Run) -> list[Method]:
-    methods: list[Method] = [] if listing_refusal(best.net) else [OrderByOrder(best, run)]
+def exact_methods(best: Incumbent, run: Run, guesses: bool = True) -> list[Method]:
+    methods: list[Method] = [] if listing_refusal(best.net) else [OrderByOrder(best, run, guesses)]
     return [*methods, TreeOverAllOrders(best, run)] if TreeOverAllOrders.takes(best.net) else methods

@@ -22,11 +22,11 @@ from lloc_opt.problem.placement import break_ties
 from lloc_opt.problem.proofs import GapProof
 from lloc_opt.runtime.run import Run
 
-_VARIABLES_FOR_PROXIMAL = 300
 _SWEEPS = 30
 
 _MAX_CUTS = 50
 _FINDER_WORK_PER_ROUND = 400_000
+_FINDER_WORK_PER_VARIABLE = 500
 
 
 class GapProblem(OneOrder):
@@ -41,7 +41,7 @@ class GapProblem(OneOrder):
         self._finder = new_finder(net.num_items, len(variables), ordered=True, seed=run.seed)
         self._multipliers = Multipliers()
         lp: LP
-        if len(variables) >= _VARIABLES_FOR_PROXIMAL and 0 < abs(self._costs).max() <= MAX_COST_FOR_PROXIMAL:
+        if 0 < abs(self._costs).max(initial=0) <= MAX_COST_FOR_PROXIMAL:
             lp = ProximalLP(self._costs, _SWEEPS, Pool(variables.implications(run)))
         else:
             lp = SimplexLP(self._costs, variables.implications(run))
@@ -55,7 +55,8 @@ class GapProblem(OneOrder):
         reasons = np.empty((len(lp.values), 1), np.int64)
         hold_likelier_signs(self._finder, self._forms, lp.values, reasons)
         most = min(_MAX_CUTS, len(reasons) // 4 + 4) - 1
-        cuts, multipliers = sign_cuts(self._finder, reasons, most, _FINDER_WORK_PER_ROUND)
+        work = min(_FINDER_WORK_PER_ROUND, _FINDER_WORK_PER_VARIABLE * len(reasons))
+        cuts, multipliers = sign_cuts(self._finder, reasons, most, work)
         if not len(cuts):
             cuts, multipliers = self._realise(lp.values >= 0.5)
             if len(cuts) and cuts.slack(lp.values)[0] > -0.1:

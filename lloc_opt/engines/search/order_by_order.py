@@ -50,8 +50,9 @@ class OrderByOrder(Method):
     # Each holds a tree. Beyond this many, an unfinished one starts afresh at its next turn.
     max_suspended = 48
 
-    def __init__(self, best: Incumbent, run: Run) -> None:
+    def __init__(self, best: Incumbent, run: Run, guesses: bool = False) -> None:
         super().__init__(best, run)
+        self._guesses = guesses
         self._waiting: list[_Candidate] = []
         self._listed = best.proof and best.proof.listed
         self._num_suspended = self._num_turns = self._gap_work = 0
@@ -76,7 +77,7 @@ class OrderByOrder(Method):
         best.raise_bound(best.cutoff, self._listed)
 
     def source(self) -> OrderSource:
-        return order_source(self.best, self.run)
+        return order_source(self.best, self.run, self._guesses)
 
     def problem_of(self, order: Ints) -> OneOrder:
         """Called from any thread."""

@@ -12,6 +12,7 @@ from lloc_opt.runtime.run import Run
 MAX_FREE_ITEMS = 62
 MAX_ORDERED_ITEMS, MAX_ORDERED_ROWS = 500, 60_000
 MAX_QUADRUPLE_ITEMS, MAX_QUADRUPLES = 30, 10_000
+_MOST_ITEMS_FOR_A_GLANCE = 18
 
 # Orders, each with a bound on what it violates.
 Survivors = list[tuple[int, Ints]]
@@ -46,14 +47,20 @@ def listing_refusal(net: Net) -> str | None:
     return None if fits else f"it takes at most {limit}"
 
 
-def order_source(best: Incumbent, run: Run) -> OrderSource:
+def is_glanced_at(net: Net) -> bool:
+    """Whether one short chain of annealing is start enough, as the listing soon finds what it has missed."""
+    return net.num_items <= _MOST_ITEMS_FOR_A_GLANCE and net.is_triplets
+
+
+def order_source(best: Incumbent, run: Run, guesses: bool = False) -> OrderSource:
     """Each listing is imported when it is needed, as its kernels take time to load."""
-    if best.net.ordered:
+    guesses = guesses and is_glanced_at(best.net)
+    if best.net.ordered and not guesses:
         return _KnownOrder(best)
     if best.net.is_triplets:
-        from lloc_opt.engines.search.triplets.listing import Listing
+        from lloc_opt.engines.search.triplets.listing import Listing, PackedOrder
 
-        return Listing(best, run)
+        return PackedOrder(best) if best.net.ordered else Listing(best, run, guesses)
     from lloc_opt.engines.search.quadruples.frontier import Frontier
 
     return Frontier(best)

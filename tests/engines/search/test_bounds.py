@@ -64,7 +64,7 @@ def test_the_walk_lists_exactly_the_orders_in_range(num_items, seed, tightened):
         for lane in range(3):
             walk = OrderWalk(pay, between, table, guess, lane, 3)
             while not walk.finished:
-                listed += map(tuple, walk.advance(low, high).tolist())
+                listed += map(tuple, walk.advance(low, high)[0].tolist())
         assert sorted(listed) == [order for order in orders if low <= bounds[order] < high]
 
 

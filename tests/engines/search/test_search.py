@@ -103,9 +103,9 @@ def test_the_first_order_lp_proves_what_the_simplex_method_does(memory, monkeypa
     for seed in range(6):
         instance, points = lloc_opt.generate("gauss", 12, noise=0.6, seed=seed)
         order = np.argsort(points).tolist()
-        monkeypatch.setattr(gaps, "_VARIABLES_FOR_PROXIMAL", 10**9)
+        monkeypatch.setattr(gaps, "MAX_COST_FOR_PROXIMAL", 0)
         expected = lloc_opt.solve(instance, order=order).violated
-        monkeypatch.setattr(gaps, "_VARIABLES_FOR_PROXIMAL", 0)
+        monkeypatch.setattr(gaps, "MAX_COST_FOR_PROXIMAL", 1000)
         monkeypatch.setattr(gaps, "Policy", partial(Policy, memory=memory))
         engine = lloc_opt.Search(warm_start=False)
         result = lloc_opt.solve(instance, None, engine, order, certificate=tmp_path / "proof")

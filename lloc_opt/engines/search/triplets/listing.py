@@ -1,8 +1,10 @@
 """List the orders that can beat the incumbent, in rounds of rising bound."""
 
+import heapq
 import math
 from collections.abc import Generator, Iterator
 from functools import partial
+from operator import itemgetter
 from typing import TypeVar
 
 import numpy as np
@@ -33,12 +35,20 @@ _NODES_PER_STEP = 20_000
 _GROWTH_PER_ROUND = 8
 _NUM_LANES = 8
 
+_LEEWAY_AFTER_A_GLANCE = 2
+_GUESSES_PER_BATCH = 2
+_NO_TABLE = np.empty((0, 2), np.int64)
+
 
 class Listing:
-    """Every order whose merge bound is under `threshold` has been listed, unless packing ruled it out."""
+    """Every order whose merge bound is under `threshold` has been listed, unless packing ruled it out.
 
-    def __init__(self, best: Incumbent, run: Run) -> None:
-        self._best, self._run = best, run
+    If it `guesses`, it also offers placements in the most promising orders.
+    """
+
+    def __init__(self, best: Incumbent, run: Run, guesses: bool) -> None:
+        self._best, self._run, self._guesses = best, run, guesses
+        self._table, self._table_target = _NO_TABLE, 0
         self._pay = pay_costs(best.net)
         self._between = between_costs(self._pay)
         self._packers: list[Packer] = []
@@ -60,7 +70,10 @@ class Listing:
 
     def _list_round(self) -> Iterator[Survivors]:
         start, target = self._nodes, min(self._next_target(), self._best.cutoff)
-        table = yield from self._counted(prefix_costs(self._between, target))
+        if target > self._table_target:
+            self._table, self._table_target = _NO_TABLE, target  # Two tables need not fit at once.
+            self._table = yield from self._counted(prefix_costs(self._between, target))
+        table = self._table
         target = min(target, self._plausible_target(table))
         guess = np.argsort(self._best.positions, kind="stable")
         if self._last_walk > _NODES_FOR_TIGHTENING:
@@ -81,6 +94,8 @@ class Listing:
                 self._rounds.append((target, self._nodes - start))
                 if self._best.proof:
                     self._best.proof.listed.cover = {"cover": "merge", "mirror": guess[[0, -1]]}
+            if self._guesses:
+                _guess_in(survivors, self._packers[0], self._best)
             yield survivors
 
     def _counted(self, steps: Generator[int, None, Outcome]) -> Generator[Survivors, None, Outcome]:
@@ -99,15 +114,14 @@ class Listing:
     def _walk_on(self, target: int, lane: tuple[OrderWalk, Packer]) -> tuple[Survivors, int]:
         self._run.check()
         walk, packer = lane
-        cutoff, before = self._best.cutoff, walk.work
-        orders = walk.advance(self.threshold, min(target, cutoff))
-        if self._best.proof:
-            bounds = [_pack_on_record(packer, order, cutoff, self._best.proof.listed) for order in orders]
-        else:
-            bounds = packer.bounds(orders, cutoff).tolist()
-        survivors = [(bound, orders[k].copy()) for k, bound in enumerate(bounds) if bound < cutoff]
+        best, before = self._best, walk.work
+        orders, bounds = walk.advance(self.threshold, min(target, best.cutoff))
+        if self._guesses and len(self._packers) == 1 and len(orders) > 1 and 2 * target < best.cutoff:
+            # The incumbent is poor, and packing each order up to it would be wasted.
+            best.offer(packer.placement(orders[bounds.argmin()], target))
+            orders = orders[bounds < best.cutoff]
         packing = _NODES_PER_ORDER_AND_TRIPLE * len(orders) * math.comb(len(self._pay), 3)
-        return survivors, walk.work - before + int(packing)
+        return _survivors(orders, packer, best), walk.work - before + int(packing)
 
     def _next_target(self) -> int:
         """Aim for a fixed growth in work: it limits both repeated work and the wait for a better bound."""
@@ -127,7 +141,8 @@ class Listing:
         """A poor incumbent would set the target far too high. The least order bound tells the real scale."""
         everything = (1 << len(self._pay)) - 1
         mask, least = table[slot_of(table, everything)].tolist()
-        leeway = len(self._pay) * max(1, int(self._best.net.weights.sum()) // max(1, len(self._best.net)))
+        rows = _LEEWAY_AFTER_A_GLANCE if self._guesses else len(self._pay)
+        leeway = rows * max(1, int(self._best.net.weights.sum()) // max(1, len(self._best.net)))
         return 2 * max(least, self.threshold) + leeway if mask == everything else self._best.cutoff
 
     def _quicker_direction(self, table: Ints, guess: Ints) -> Generator[int, None, Ints]:
@@ -140,6 +155,36 @@ class Listing:
                 walk.advance(easier, easier)
             yield 0
         return guesses[walks[1].work < walks[0].work]
+
+
+class PackedOrder:
+    """A known order of a few items, which packing mostly settles without an LP."""
+
+    def __init__(self, best: Incumbent) -> None:
+        self._best, self.threshold, self.work = best, 0, 0
+        if best.proof:
+            best.proof.listed.keep(lattice_table(best.net.num_items))
+
+    def advance(self) -> Survivors:
+        packer, self.threshold = Packer(pay_costs(self._best.net)), self._best.cutoff
+        survivors = _survivors(np.arange(self._best.net.num_items)[None], packer, self._best)
+        _guess_in(survivors, packer, self._best)
+        return survivors
+
+
+def _survivors(orders: Ints, packer: Packer, best: Incumbent) -> Survivors:
+    cutoff = best.cutoff
+    if best.proof:
+        bounds = [_pack_on_record(packer, order, cutoff, best.proof.listed) for order in orders]
+    else:
+        bounds = packer.bounds(orders, cutoff).tolist()
+    return [(bound, orders[k].copy()) for k, bound in enumerate(bounds) if bound < cutoff]
+
+
+def _guess_in(survivors: Survivors, packer: Packer, best: Incumbent) -> None:
+    for bound, order in heapq.nsmallest(_GUESSES_PER_BATCH, survivors, key=itemgetter(0)):
+        if bound < best.cutoff:
+            best.offer(packer.placement(order, best.cutoff))
 
 
 def _pack_on_record(packer: Packer, order: Ints, cutoff: int, listed: ListedOrders) -> int:

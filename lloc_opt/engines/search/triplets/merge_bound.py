@@ -80,17 +80,17 @@ class OrderWalk:
             cheapest_cost=tables[5],
         )
         self._stack.rest[0] = guess
-        self._found = np.empty((_ORDERS_PER_CALL, n), np.int64)
+        self._found = np.empty((_ORDERS_PER_CALL, n + 1), np.int64)  # Each order, and then its bound.
         self._depth = self.work = 0
 
     @property
     def finished(self) -> bool:
         return self._depth < 0
 
-    def advance(self, at_least: int, below: int) -> Ints:
-        """The next batch, one order a row."""
+    def advance(self, at_least: int, below: int) -> tuple[Ints, Ints]:
+        """The next batch, one order a row, and their bounds."""
         count, _ = self._resume(0, at_least, below)
-        return self._found[:count].copy()
+        return self._found[:count, :-1].copy(), self._found[:count, -1].copy()
 
     def least_completion(self, rest: int, below: int) -> int | None:
         """The least bound, up to `below`, for these items last, leaving out the others' interleavings.
@@ -175,7 +175,7 @@ def _walk(
         elif cost + merged >= options.at_least:
             for rank in range(n):
                 found[count, rank] = order[rank]
-            count += 1
+            found[count, n], count = cost + merged, count + 1
     return depth, count, nodes, below
 
 

@@ -13,8 +13,10 @@ import numpy as np
 
 from lloc_opt.cutting.rows import Rows
 from lloc_opt.engines.search.gap_variables import GapVariables
-from lloc_opt.geometry.short_rays import FIRST_SAMPLE, Finder, new_finder, sample_ray
-from lloc_opt.problem.arrays import Ints
+from lloc_opt.geometry.forms import negated
+from lloc_opt.geometry.greedy import greedy_point
+from lloc_opt.geometry.short_rays import FIRST_SAMPLE, NO_RAY, Finder, new_finder, sample_ray
+from lloc_opt.problem.arrays import Floats, Ints
 from lloc_opt.runtime.jit import kernel, lean_kernel
 from lloc_opt.runtime.run import Run
 
@@ -37,6 +39,7 @@ class _Flow(NamedTuple):
     seen: Ints
     stamp: Ints  # What `seen` is set to by the search under way.
     held: Ints  # The literal of each form of the finder.
+    num_held: Ints
     queue: Ints
     parent: Ints
     via: Ints  # The arc from the parent, complemented where it runs against its flow.
@@ -61,6 +64,7 @@ class Packer:
             seen=by_variable[1],
             stamp=np.zeros(1, np.int64),
             held=by_variable[2],
+            num_held=np.zeros(1, np.int64),
             queue=by_variable[3],
             parent=by_variable[4],
             via=by_variable[5],
@@ -80,6 +84,18 @@ class Packer:
         bounds = np.empty(len(orders), np.int64)
         _pack_all(self._pay, orders, cutoff, self._lattice, self._flow, self._finder, bounds)
         return bounds
+
+    def placement(self, order: Ints, cutoff: int) -> Floats:
+        """One in this order with the signs that the bound leaves forced, and then the heaviest answers."""
+        self.bounds(order[None], cutoff)
+        forms, forced = self._lattice.forms, self._flow.held[: self._flow.num_held[0]]
+        a, d, b, _ = order[forms.T]
+        gains = self._pay[b, d, a] - self._pay[b, a, d]
+        keenness = abs(gains)
+        gains[abs(forced) - 1], keenness[abs(forced) - 1] = forced, keenness.max(initial=0) + 1
+        wanted = np.where(gains[:, None] > 0, forms, negated(forms))
+        in_turn = np.argsort(-keenness, kind="stable")[: np.count_nonzero(keenness)]
+        return greedy_point(wanted[in_turn], len(order))[order.argsort()]
 
     def bound_and_node(self, order: Ints, cutoff: int) -> tuple[int, dict[str, Any]]:
         """The node proves the bound in a certificate, under the record that `lattice_table` makes."""
@@ -164,6 +180,8 @@ def _pack_conflicts(lattice: _Lattice, flow: _Flow, finder: Finder, needed: int)
     while gained < needed and cuts < _MAX_CUTS and failures < _MAX_FAILED_TRIES:
         num_held = num_held or _hold_forced(lattice, flow, finder)
         length = sample_ray(finder, num_held)
+        if length == NO_RAY:
+            break
         failures += finder.sample_size[0] >= min(len(finder.items), 16)
         if not length:
             continue
@@ -252,4 +270,5 @@ def _hold_forced(lattice: _Lattice, flow: _Flow, finder: Finder) -> int:
                     if other >= 0 and seen[other] < stamp and (side == direction or flows[arc] > 0):
                         seen[other], queue[tail] = stamp, other
                         tail += 1
+    flow.num_held[0] = tail
     return tail
