@@ -5,7 +5,7 @@ import hashlib
 import numpy as np
 
 from lloc_opt.certificate.gaps import MAX_ITEMS
-from lloc_opt.certificate.records import Record, Records, integer, lists, numbers, require
+from lloc_opt.certificate.records import Record, Records, indices, integer, lists, numbers, require
 from lloc_opt.certificate.statements import (
     CLOSER,
     LEFT,
@@ -14,7 +14,7 @@ from lloc_opt.certificate.statements import (
     lemmas,
     statement_numbers,
 )
-from lloc_opt.certificate.trees import Rows, check_tree, joined, literals_in
+from lloc_opt.certificate.trees import Rows, as_clauses, check_tree, joined, literals_in
 from lloc_opt.problem.arrays import Ints
 
 
@@ -26,6 +26,7 @@ class Trees:
         self._size, self._weights, self._bound, self._is_ordered = size, weights, bound, is_ordered
         self._answers = statement_numbers(CLOSER, rows.T, size)
         self._open: set[bytes] | None = None
+        self.orders_apart: set[bytes] = set()  # Those that the trees leave to other proofs.
 
     @property
     def is_complete(self) -> bool:
@@ -46,7 +47,13 @@ class Trees:
         inequalities, still_open = inequalities_in(record), self._open
 
         def rows_of(source: Record) -> Rows:
-            rows = joined([*instances(source, inequalities, self._size), lemmas(source, self._size)])
+            rows = joined(
+                [
+                    *instances(source, inequalities, self._size),
+                    lemmas(source, self._size),
+                    self._apart(source),
+                ]
+            )
             literals = variables.literals_for(rows.literals)
             require(literals.all(), "a row has a statement that is no variable")
             return rows._replace(literals=literals)
@@ -73,6 +80,14 @@ class Trees:
             state,
             lambda leaf: still_open.add(_name(variables.said_by(leaf))),
         )
+
+    def _apart(self, record: Record) -> Rows:
+        """For each order, a clause that some two neighbours change places."""
+        orders = indices(record, "apart", self._size, width=self._size)
+        self.orders_apart.update(order.tobytes() for order in orders)
+        c, d = orders[:, 1:].ravel(), orders[:, :-1].ravel()
+        swaps = statement_numbers(LEFT, (c, c, c, d), self._size)
+        return as_clauses(np.full(len(orders), self._size - 1), swaps)
 
     def _require_harmless(self, said: Ints) -> None:
         """One pair may be put in order, as mirror images violate the same. A known order settles all."""

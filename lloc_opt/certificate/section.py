@@ -75,6 +75,8 @@ class Section:
         """Every placement must be covered. An order and its mirror image reach the same values."""
         if cover == "statements":
             require(self._trees and self._trees.is_complete, "the trees leave some placements open")
+            apart = self._trees.orders_apart if self._trees else set()
+            require(apart <= self._closed_orders, "an order that the trees set apart has no proof")
         elif cover == "order":
             is_closed = np.arange(self._size).tobytes() in self._closed_orders
             require(self._is_ordered and is_closed, "no tree proves the bound for the given order")

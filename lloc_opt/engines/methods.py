@@ -23,6 +23,9 @@ _JUMP_UNDER_WAY = 0.3
 _GROWTH_IN_SIGHT, _GROWTH_WITH_PROMISE = 25, 1000
 _ERROR_OF_FORECASTS = 10
 
+# How many times another method's gap is too much to make up.
+_FAR_BEHIND = 40
+
 # Shares of the leader's work, for a method that may yet overtake it and for the others.
 _LARGE_SHARE, _SMALL_SHARE = 1 / 3, 1 / 16
 
@@ -74,6 +77,10 @@ class Method(ABC):
     def is_in_sight(self) -> bool:
         return self.growth <= _GROWTH_IN_SIGHT
 
+    def is_far_behind(self, other: "Method") -> bool:
+        """Forecasts flatter a bound that still has most of its way to go."""
+        return self.best.cutoff - self.bound > _FAR_BEHIND * (self.best.cutoff - other.bound)
+
     @property
     def is_spent(self) -> bool:
         """Whether more turns are worth having only while another method still runs."""
@@ -85,6 +92,7 @@ class Method(ABC):
             return self.work
         rival = _ERROR_OF_FORECASTS * leader.growth * leader.work
         has_promise = self.growth <= _GROWTH_WITH_PROMISE and self.growth * self.work <= rival
+        has_promise &= not self.is_far_behind(leader)
         # If the time runs out, the best bound is all that the run has to show.
         is_needed = self.bound > leader.bound or self.work < self.trial_work
         share = _LARGE_SHARE if has_promise or is_needed else _SMALL_SHARE
@@ -106,8 +114,9 @@ def most_promising(methods: list[Method]) -> Method | None:
     active = [method for method in methods if not method.finished]
     if all(method.is_spent for method in active):
         return None
-    if in_sight := [method for method in active if method.is_in_sight]:
+    highest = max(active, key=lambda method: (method.bound, method.work))
+    if in_sight := [method for method in active if method.is_in_sight and not method.is_far_behind(highest)]:
         leader = min(in_sight, key=lambda method: method.growth * method.work)
     else:
-        leader = max(active, key=lambda method: (method.bound, method.work))
+        leader = highest
     return min(active, key=lambda method: method.due(leader))

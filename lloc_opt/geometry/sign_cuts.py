@@ -6,7 +6,7 @@ import numpy as np
 
 from lloc_opt.cutting.rows import Rows
 from lloc_opt.geometry.short_rays import NO_RAY, Finder, sample_ray
-from lloc_opt.problem.arrays import Floats, Ints
+from lloc_opt.problem.arrays import Bools, Floats, Ints
 from lloc_opt.runtime.jit import kernel
 
 
@@ -35,6 +35,24 @@ def hold_likelier_signs(finder: Finder, forms: Ints, values: Floats, reasons: In
         finder.slack[variable] = max(0.0, min(values[variable], 1 - values[variable]))
         for term in range(4):
             finder.forms[variable, term] = forms[variable, term if is_true else term ^ 2]
+
+
+@kernel
+def is_near_border(steps: Ints, values: Floats, depth: int) -> Bools:
+    """Which variables are not implied through a chain of more than `depth` others that are as certain.
+
+    Each step is a variable and one that it implies, and comes after all steps that lead to its first.
+    """
+    behind = np.zeros((2, len(values)), np.int64)
+    for step in range(len(steps)):
+        strong, weak = steps[step, 0], steps[step, 1]
+        behind[0, weak] = max(behind[0, weak], (behind[0, strong] + 1) * (values[strong] > 0.98))
+        strong, weak = steps[len(steps) - 1 - step, 0], steps[len(steps) - 1 - step, 1]
+        behind[1, strong] = max(behind[1, strong], (behind[1, weak] + 1) * (values[weak] < 0.02))
+    is_near = np.empty(len(values), np.bool_)
+    for variable in range(len(values)):
+        is_near[variable] = max(behind[0, variable], behind[1, variable]) <= depth
+    return is_near
 
 
 @kernel

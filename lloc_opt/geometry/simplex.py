@@ -19,6 +19,9 @@ _PIVOT_TOLERANCE = 1e-8
 _FEASIBILITY_TOLERANCE = 1e-7
 _MAX_MULTIPLIER = 2**40
 
+# Unsigned indices spare numba the test for negative ones.
+_u = np.uint64
+
 
 class Tableau(NamedTuple):
     """A vertex: the rows `basis` are tight at `point`, and `edges[:, k]` loosens only the k-th of them."""
@@ -64,8 +67,10 @@ def pivot_until_decided(forms: Ints, floors: Floats, tableau: Tableau, max_pivot
     for _ in range(max_pivots):
         entering, shortfall = -1, _FEASIBILITY_TOLERANCE
         for row in range(len(forms)):
-            p, q, r, s = forms[row, 0], forms[row, 1], forms[row, 2], forms[row, 3]
-            missing = floors[row] - (point[p] + point[q] - point[r] - point[s])
+            missing = floors[row] - (
+                (point[_u(forms[row, 0])] + point[_u(forms[row, 1])])
+                - (point[_u(forms[row, 2])] + point[_u(forms[row, 3])])
+            )
             if missing > shortfall:
                 entering, shortfall = row, missing
         if entering < 0:

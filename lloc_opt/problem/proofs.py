@@ -3,7 +3,7 @@
 A literal is `v + 1` for "variable v is true" and `-(v + 1)` for "it is false".
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, final
 
@@ -81,12 +81,18 @@ class ListedOrders:
     """The argument of a search that goes order by order.
 
     The listing says how it has covered all orders, in `cover`, and leaves lines that any bound may use in
-    `places`. An order that it passes on keeps its best proof so far: the listing's own, or a tree.
+    `places`, or writes its `own_lines` for a given bound. An order that it passes on keeps its best proof so
+    far: the listing's own, or a tree.
     """
 
-    def __init__(self, spool: Spool, forced: int) -> None:
-        self._spool, self._forced = spool, forced
-        self.cover: dict[str, Any] = {"cover": "order"}
+    def __init__(
+        self,
+        spool: Spool,
+        forced: int,
+        cover: dict[str, Any],
+        own_lines: Callable[[int], Iterable[bytes]] = lambda _: (),
+    ) -> None:
+        self._spool, self._forced, self.cover, self._own_lines = spool, forced, cover, own_lines
         self.places: list[Place] = []
         self._best: dict[bytes, tuple[int, Place | GapProof]] = {}
 
@@ -109,6 +115,7 @@ class ListedOrders:
         if bound <= self._forced:
             return
         yield line_of({"items": items, "bound": bound - self._forced} | self.cover)
+        yield from self._own_lines(bound)
         proofs = [proof for own, proof in self._best.values() if own >= bound]
         yield from map(self._spool.read, self.places + [each for each in proofs if isinstance(each, Place)])
         for proof in proofs:
@@ -127,7 +134,7 @@ class Proof:
 
     def __init__(self, forced: int = 0, spool: Spool | None = None) -> None:
         self.spool = spool or Spool()
-        self.listed = ListedOrders(self.spool, forced)
+        self.listed = ListedOrders(self.spool, forced, {"cover": "order"})
         self.bound = forced
         self._argument: Argument | None = None
 

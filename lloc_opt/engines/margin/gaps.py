@@ -10,25 +10,20 @@ import numpy as np
 
 from lloc_opt.cutting.lp import LP
 from lloc_opt.cutting.policy import Policy, fractionality, nearest_literal
-from lloc_opt.cutting.pool import Pool
-from lloc_opt.cutting.proximal_lp import ProximalLP
-from lloc_opt.cutting.recorder import Recorder
 from lloc_opt.cutting.rows import NO_ROWS, Rows
 from lloc_opt.cutting.safe_bound import SafeBound
-from lloc_opt.cutting.simplex_lp import SimplexLP
-from lloc_opt.cutting.tree import Tree
-from lloc_opt.engines.margin.sharing import Shared
-from lloc_opt.engines.search.one_order import MAX_COST_FOR_PROXIMAL, OneOrder
+from lloc_opt.engines.margin.variables import MarginVariables
+from lloc_opt.engines.search.one_order import OneOrder
+from lloc_opt.engines.search.sharing import Shared
 from lloc_opt.geometry.farkas import Ray, widest_point
 from lloc_opt.geometry.short_rays import new_finder
 from lloc_opt.geometry.sign_cuts import sign_cuts
 from lloc_opt.problem.arrays import Bools, Ints
 from lloc_opt.problem.incumbent import Incumbent
-from lloc_opt.problem.proofs import GapProof
+from lloc_opt.problem.net import Net
 from lloc_opt.runtime.run import Run
 
-_SWEEPS = 20
-_ROUNDS_BETWEEN_SAMPLES = 4
+_MOST_ITEMS_THAT_SHARE = 24
 
 _MAX_CUTS = 20
 _FINDER_WORK_PER_ROUND = 60_000
@@ -54,42 +49,26 @@ class _OnConflicts(Policy):
         return nearest_literal(lp, fractionality(lp.values) * pulls, allowed)
 
 
-class MarginGaps(OneOrder):
-    """Branch and cut for one order. `best` is a fork, so that orders can be solved side by side."""
+def shared_under_margin(net: Net, run: Run) -> Shared[MarginVariables]:
+    """Only triplets in free order share. Other rows have too many variables to list them for every order."""
+    can_share = net.is_triplets and not net.ordered and net.num_items <= _MOST_ITEMS_THAT_SHARE
+    variables = MarginVariables.of_all_triples(net.num_items, run) if can_share else None
+    return Shared(variables, lambda ranks: MarginVariables.asked_by(net, ranks, run))
 
-    def __init__(self, best: Incumbent, order: Ints, run: Run, shared: Shared) -> None:
+
+class MarginGaps(OneOrder):
+    def __init__(self, best: Incumbent, order: Ints, run: Run, shared: Shared[MarginVariables]) -> None:
+        super().__init__(best, order, run, shared)
         net = best.net
         assert net.margin
-        self.best, self._run, self._margin, self._ranks = best.fork(), run, net.margin, np.argsort(order)
-        variables = shared.variables_for(self._ranks)
-        self._forms, self._constant = variables.forms, int(net.weights.sum())
-        costs = -variables.gains(net, self._ranks)
+        self._margin, self._forms, self._constant = net.margin, self._variables.forms, int(net.weights.sum())
         # Rounded up, so cuts stay true.
         length = float(min(1 / net.margin, Fraction(_LONGEST_LINE))) * (1 + 1e-12)
-        self._finder = new_finder(net.num_items, len(variables), ordered=True, seed=run.seed, length=length)
-        self._useful, self._pool = NO_ROWS, Pool(variables.clauses + shared.cuts)
-        self._rounds = self._turns = 0
-        lp: LP
-        if 0 < -costs.min(initial=0) <= MAX_COST_FOR_PROXIMAL:
-            lp = ProximalLP(costs, _SWEEPS, self._pool)
-        else:
-            lp = SimplexLP(costs, variables.clauses)
-        self._multipliers = shared.multipliers_for(variables)
-        recorder = best.proof and Recorder(best.proof.spool, self._multipliers)
-        self.tree = Tree(lp, _OnConflicts(memory=shared.memory_for_a_tree), run, recorder)
-        self.proof = None
-        if best.proof:
-            table = best.proof.spool.write({"reaches": self._forms, "orders": order})
-            self.proof = GapProof(table, self._constant, self.tree.proof)
+        self._finder = new_finder(net.num_items, len(self._forms), ordered=True, seed=run.seed, length=length)
+        self._plant(-self._variables.gains(net, self._ranks), _OnConflicts, {"reaches": self._forms})
 
-    def share_with(self, shared: Shared) -> None:
-        shared.exchange(self._useful, self._pool if self.tree.num_open else None, not self._turns)
-        self._useful, self._turns = NO_ROWS, self._turns + 1
-
-    def separate(self, lp: LP) -> Rows:
-        finder, self._rounds = self._finder, self._rounds + 1
-        if isinstance(lp, ProximalLP) and self._rounds % _ROUNDS_BETWEEN_SAMPLES == 0:
-            self._useful += lp.rows
+    def _cuts(self, lp: LP) -> Rows:
+        finder = self._finder
         for least, mean_slack in _ROOMY_SEARCHES if finder.length > _ROOMY * len(self._ranks) else _SEARCHES:
             held = np.flatnonzero(lp.values >= least)
             finder.forms[: len(held)] = self._forms[held]
@@ -99,7 +78,6 @@ class MarginGaps(OneOrder):
             if len(cuts):
                 if self.proof:
                     self._multipliers.keep(cuts, multipliers)
-                self._useful += cuts
                 return cuts
         return self._realise(lp)
 

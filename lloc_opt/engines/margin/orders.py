@@ -4,9 +4,12 @@ Nudging a placement apart keeps every row that holds by the margin, and gives it
 placement in that order, ties included, violates less than the order's bound without a margin.
 """
 
-from lloc_opt.engines.margin.gaps import MarginGaps
-from lloc_opt.engines.margin.sharing import Shared
-from lloc_opt.engines.search.order_by_order import OneOrder, OrderByOrder
+from collections.abc import Callable
+from functools import partial
+
+from lloc_opt.engines.margin.gaps import MarginGaps, shared_under_margin
+from lloc_opt.engines.search.one_order import OneOrder
+from lloc_opt.engines.search.order_by_order import OrderByOrder
 from lloc_opt.engines.search.sources import OrderSource, Survivors, order_source
 from lloc_opt.models.margin import without_margin
 from lloc_opt.problem.arrays import Ints
@@ -15,18 +18,13 @@ from lloc_opt.runtime.run import Run
 
 
 class OrdersWithMargin(OrderByOrder):
-    max_suspended = 200
-
     def source(self) -> OrderSource:
-        self._shared = Shared(self.best.net, self.run)
         return _ListingWithoutMargin(self.best, self.run)
 
-    def problem_of(self, order: Ints) -> OneOrder:
-        return MarginGaps(self.best, order, self.run, self._shared)
-
-    def learn_from(self, problem: OneOrder) -> None:
-        assert isinstance(problem, MarginGaps)
-        problem.share_with(self._shared)
+    def problems(self) -> Callable[[Ints], OneOrder]:
+        return partial(
+            MarginGaps, self.best, run=self.run, shared=shared_under_margin(self.best.net, self.run)
+        )
 
 
 class _ListingWithoutMargin:

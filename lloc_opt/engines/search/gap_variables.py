@@ -4,6 +4,7 @@ The variable `(a, d, b, c)` with ranks `a < b <= c < d` is that form's sign: it 
 to b is shorter than the one from c to d. A triplet with its anchor in the middle has `b == c`.
 """
 
+from functools import lru_cache
 from typing import Self
 
 import numpy as np
@@ -18,24 +19,29 @@ _PAIRS_PER_CALL = 20_000_000
 
 
 class GapVariables:
-    def __init__(self, num_items: int, keys: Ints) -> None:
+    def __init__(self, num_items: int, keys: Ints, run: Run) -> None:
         self.num_items = num_items
         self._keys = keys
         self.forms = np.ascontiguousarray(np.stack(np.unravel_index(keys, (num_items,) * 4), axis=1))
+        a, d, b, c = self.forms.T
+        # A variable implies those with a shorter left stretch and a longer right one.
+        self.steps = direct_steps(np.stack([a, d, -b, -c]), run)
+        self.clauses = Rows.of_matrix((self.steps + 1) * np.array([-1, 1]))
 
     @classmethod
+    @lru_cache(maxsize=8)
     def of_all_triples(cls, num_items: int) -> Self:
         """Variables that serve triplets in every order."""
         ranks = np.arange(num_items)
         a, d, b = np.nonzero((ranks[:, None, None] < ranks) & (ranks < ranks[:, None]))
-        return cls(num_items, ((a * num_items + d) * num_items + b) * num_items + b)
+        return cls(num_items, ((a * num_items + d) * num_items + b) * num_items + b, Run())
 
     @classmethod
-    def asked_by(cls, net: Net, ranks: Ints) -> Self:
+    def asked_by(cls, net: Net, ranks: Ints, run: Run) -> Self:
         """One variable for each form that these rows ask about when the items have these ranks."""
         keys, wanted = np.empty((2, len(net)), np.int64)
         _classify(net.rows, net.weights, ranks, keys, wanted)
-        return cls(net.num_items, np.unique(keys[wanted != 0]))
+        return cls(net.num_items, np.unique(keys[wanted != 0]), run)
 
     def __len__(self) -> int:
         return len(self._keys)
@@ -47,11 +53,6 @@ class GapVariables:
         asked = np.flatnonzero(wanted)
         costs = np.bincount(np.searchsorted(self._keys, keys[asked]), -wanted[asked], len(self))
         return int(constant), costs.astype(np.int64)
-
-    def implications(self, run: Run) -> Rows:
-        """A variable implies those with a shorter left stretch and a longer right one. Lists direct steps."""
-        a, d, b, c = self.forms.T
-        return Rows.of_matrix((direct_steps(np.stack([a, d, -b, -c]), run) + 1) * np.array([-1, 1]))
 
 
 def direct_steps(points: Ints, run: Run) -> Ints:

@@ -1,61 +1,75 @@
 """The gap problem: the best placement that keeps the items in a given order."""
 
+import math
+
 import numpy as np
 
 from lloc_opt.cutting.lp import LP
-from lloc_opt.cutting.policy import Policy
-from lloc_opt.cutting.pool import Pool
-from lloc_opt.cutting.proximal_lp import ProximalLP
-from lloc_opt.cutting.recorder import Multipliers, Recorder
+from lloc_opt.cutting.policy import Policy, fractionality, nearest_literal, tension
 from lloc_opt.cutting.rows import NO_ROWS, Rows
-from lloc_opt.cutting.simplex_lp import SimplexLP
-from lloc_opt.cutting.tree import Tree
+from lloc_opt.cutting.safe_bound import SafeBound
 from lloc_opt.engines.search.gap_variables import GapVariables
-from lloc_opt.engines.search.one_order import MAX_COST_FOR_PROXIMAL, OneOrder
+from lloc_opt.engines.search.one_order import OneOrder
+from lloc_opt.engines.search.sharing import Shared
+from lloc_opt.engines.search.sources import MAX_FREE_ITEMS
 from lloc_opt.geometry.farkas import Ray, find_point
 from lloc_opt.geometry.forms import chain, negated
 from lloc_opt.geometry.short_rays import new_finder
-from lloc_opt.geometry.sign_cuts import hold_likelier_signs, sign_cuts
+from lloc_opt.geometry.sign_cuts import hold_likelier_signs, is_near_border, sign_cuts
 from lloc_opt.problem.arrays import Bools, Ints, Positions
 from lloc_opt.problem.incumbent import Incumbent
+from lloc_opt.problem.net import Net
 from lloc_opt.problem.placement import break_ties
-from lloc_opt.problem.proofs import GapProof
 from lloc_opt.runtime.run import Run
 
-_SWEEPS = 30
+_DENSE_ROWS_PER_TRIPLE = 1.5
 
+# Rays are looked for among the signs that no long chain of others implies.
+_DEPTH = 1
+_MEAN_SLACK = 0.25
 _MAX_CUTS = 50
-_FINDER_WORK_PER_ROUND = 400_000
-_FINDER_WORK_PER_VARIABLE = 500
+# The finder's work in a round is the least of these, each as (fixed, for each variable).
+_FINDER_WORK = (0, 500), (100_000, 50), (1_000_000, 0)
+
+
+class _WithinCuts(Policy):
+    """Branch on a sign that is both under tension and in the Farkas cuts that carry the bound."""
+
+    def branching_literal(self, lp: LP, bound: SafeBound, allowed: Bools, problem: object) -> int:
+        rows = bound.rows
+        duals = bound.duals / bound.scale * (np.diff(rows.starts) > 2)
+        pulls = np.bincount(abs(rows.literals) - 1, rows.per_entry(duals), len(allowed))
+        scores = fractionality(lp.values) ** 2 * np.sqrt(tension(bound)) * (pulls + pulls.max() / 20 + 1e-9)
+        return nearest_literal(lp, scores, allowed)
+
+
+def shared_by_gaps(net: Net, run: Run) -> Shared[GapVariables]:
+    """On dense triplets each order asks about most signs, so one set of variables may as well serve all."""
+    is_dense = len(net) >= _DENSE_ROWS_PER_TRIPLE * math.comb(net.num_items, 3)
+    can_share = is_dense and net.is_triplets and 2 < net.num_items <= MAX_FREE_ITEMS
+    variables = GapVariables.of_all_triples(net.num_items) if can_share else None
+    return Shared(variables, lambda ranks: GapVariables.asked_by(net, ranks, run))
 
 
 class GapProblem(OneOrder):
-    """Branch and cut for one order. `best` is a fork, so that orders can be solved side by side."""
+    def __init__(
+        self, best: Incumbent, order: Ints, run: Run, shared: Shared[GapVariables] | None = None
+    ) -> None:
+        net = best.net
+        super().__init__(best, order, run, shared or shared_by_gaps(net, run))
+        self._forms = self._variables.forms
+        self._constant, costs = self._variables.costs(net, self._ranks)
+        self._finder = new_finder(net.num_items, len(self._forms), ordered=True, seed=run.seed)
+        self._finder.mean_slack[0] = _MEAN_SLACK
+        self._plant(costs, _WithinCuts, {"forms": self._forms[:, [0, 2, 3, 1]]})
 
-    def __init__(self, best: Incumbent, order: Ints, run: Run) -> None:
-        self.best, self._order, self._run = best.fork(), order, run
-        net, self._ranks = best.net, np.argsort(order)
-        variables = GapVariables.asked_by(net, self._ranks)
-        self._forms = variables.forms
-        self._constant, self._costs = variables.costs(net, self._ranks)
-        self._finder = new_finder(net.num_items, len(variables), ordered=True, seed=run.seed)
-        self._multipliers = Multipliers()
-        lp: LP
-        if 0 < abs(self._costs).max(initial=0) <= MAX_COST_FOR_PROXIMAL:
-            lp = ProximalLP(self._costs, _SWEEPS, Pool(variables.implications(run)))
-        else:
-            lp = SimplexLP(self._costs, variables.implications(run))
-        self.tree = Tree(lp, Policy(), run, best.proof and Recorder(best.proof.spool, self._multipliers))
-        self.proof = None
-        if best.proof:
-            table = best.proof.spool.write({"forms": self._forms[:, [0, 2, 3, 1]], "orders": order})
-            self.proof = GapProof(table, self._constant, self.tree.proof)
-
-    def separate(self, lp: LP) -> Rows:
-        reasons = np.empty((len(lp.values), 1), np.int64)
-        hold_likelier_signs(self._finder, self._forms, lp.values, reasons)
-        most = min(_MAX_CUTS, len(reasons) // 4 + 4) - 1
-        work = min(_FINDER_WORK_PER_ROUND, _FINDER_WORK_PER_VARIABLE * len(reasons))
+    def _cuts(self, lp: LP) -> Rows:
+        near = np.flatnonzero(is_near_border(self._variables.steps, lp.values, _DEPTH))
+        reasons = np.empty((len(near), 1), np.int64)
+        hold_likelier_signs(self._finder, self._forms[near], lp.values[near], reasons)
+        reasons = np.sign(reasons) * (near[:, None] + 1)
+        most = min(_MAX_CUTS, len(lp.values) // 4 + 4) - 1
+        work = min(fixed + each * len(lp.values) for fixed, each in _FINDER_WORK)
         cuts, multipliers = sign_cuts(self._finder, reasons, most, work)
         if not len(cuts):
             cuts, multipliers = self._realise(lp.values >= 0.5)

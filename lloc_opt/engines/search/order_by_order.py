@@ -1,38 +1,23 @@
 """Prove by listing the orders that may beat the incumbent, and solving the gap problem of each."""
 
 import heapq
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import count
-from typing import Protocol
 
-from lloc_opt.cutting.tree import LazyProblem, Tree
 from lloc_opt.engines.methods import Method
-from lloc_opt.engines.search.gaps import GapProblem
+from lloc_opt.engines.search.gaps import GapProblem, shared_by_gaps
+from lloc_opt.engines.search.one_order import OneOrder
 from lloc_opt.engines.search.sources import OrderSource, OutOfMemory, order_source
 from lloc_opt.problem.arrays import Ints
 from lloc_opt.problem.incumbent import Incumbent
-from lloc_opt.problem.proofs import GapProof
 from lloc_opt.runtime.run import Run
 from lloc_opt.runtime.tasks import map_tasks
 
 _MAX_WAITING = 200_000
 _MAX_BATCH = 8
 _ROWS_WORTH_A_THREAD = 500
-
-
-class OneOrder(LazyProblem, Protocol):
-    """The search within one order. `best` is its own fork of the incumbent."""
-
-    best: Incumbent
-    tree: Tree
-    proof: GapProof | None
-
-    @property
-    def bound(self) -> int: ...
-
-    @property
-    def work(self) -> int: ...
 
 
 @dataclass(order=True)
@@ -48,7 +33,7 @@ class OrderByOrder(Method):
     """Work goes to whatever holds the bound down: the orders not yet listed, or the best of those listed."""
 
     # Each holds a tree. Beyond this many, an unfinished one starts afresh at its next turn.
-    max_suspended = 48
+    max_suspended = 200
 
     def __init__(self, best: Incumbent, run: Run, guesses: bool = False) -> None:
         super().__init__(best, run)
@@ -59,7 +44,7 @@ class OrderByOrder(Method):
 
     def steps(self) -> Iterator[None]:
         best, waiting, serials = self.best, self._waiting, count()
-        source = self.source()
+        source, problem_of = self.source(), None
         while waiting or source.threshold < best.cutoff:
             is_next = not waiting or source.threshold < waiting[0].bound
             if is_next and source.threshold < best.cutoff and len(waiting) < _MAX_WAITING:
@@ -69,24 +54,26 @@ class OrderByOrder(Method):
                 except OutOfMemory:
                     return
             else:
-                self._solve_gaps()
-            self.bound = min([best.cutoff, source.threshold] + [first.bound for first in waiting[:1]])
+                self._solve_gaps(problem_of := problem_of or self.problems())
+            listed = [first.bound for first in waiting[:1]]
+            best.raise_bound(min(best.cutoff, source.threshold, *listed), self._listed)
+            self.bound = max(self.bound, min(best.cutoff, self.estimate(source), *listed))
             self.work = source.work + self._gap_work
-            best.raise_bound(self.bound, self._listed)
             yield
         best.raise_bound(best.cutoff, self._listed)
 
     def source(self) -> OrderSource:
         return order_source(self.best, self.run, self._guesses)
 
-    def problem_of(self, order: Ints) -> OneOrder:
-        """Called from any thread."""
-        return GapProblem(self.best, order, self.run)
+    def estimate(self, source: OrderSource) -> float:
+        """The source's threshold, as finely as it is known."""
+        return source.threshold
 
-    def learn_from(self, problem: OneOrder) -> None:
-        """Called after each turn, between batches and in a fixed sequence."""
+    def problems(self) -> Callable[[Ints], OneOrder]:
+        """What makes the problem of an order, in any thread."""
+        return partial(GapProblem, self.best, run=self.run, shared=shared_by_gaps(self.best.net, self.run))
 
-    def _solve_gaps(self) -> None:
+    def _solve_gaps(self, problem_of: Callable[[Ints], OneOrder]) -> None:
         """Give the most promising candidates a turn each. Their results do not depend on the threads."""
         best = self.best
         # Early turns go singly: each may lower the cut-off and so spare the next.
@@ -96,9 +83,8 @@ class OrderByOrder(Method):
         self._num_turns += size
         batch = [candidate for candidate in batch if candidate.bound < best.cutoff]
         try:
-            self._gap_work += sum(
-                map_tasks(self._turn, batch, self.run, len(best.net) > _ROWS_WORTH_A_THREAD)
-            )
+            turn = partial(self._turn, problem_of)
+            self._gap_work += sum(map_tasks(turn, batch, self.run, len(best.net) > _ROWS_WORTH_A_THREAD))
         finally:
             for candidate in batch:
                 if candidate.problem:
@@ -109,15 +95,16 @@ class OrderByOrder(Method):
                         best.raise_bound(candidate.problem.bound, self._listed)
         for candidate in batch:
             assert candidate.problem
-            self.learn_from(candidate.problem)
+            candidate.bound = max(candidate.bound, candidate.problem.bound)
+            if self._waiting or len(batch) > 1 or candidate.problem.tree.num_open:
+                candidate.problem.end_turn()
             if candidate.problem.tree.num_open:
-                candidate.bound = max(candidate.bound, candidate.problem.bound)
                 self._suspend(candidate)
 
-    def _turn(self, candidate: _Candidate) -> int:
+    def _turn(self, problem_of: Callable[[Ints], OneOrder], candidate: _Candidate) -> int:
         """Returns the work done."""
         work = candidate.problem.work if candidate.problem else 0
-        problem = candidate.problem = candidate.problem or self.problem_of(candidate.order)
+        problem = candidate.problem = candidate.problem or problem_of(candidate.order)
         problem.best.merge(self.best)
         problem.tree.solve(problem, candidate.max_nodes)
         return problem.work - work

@@ -1,14 +1,13 @@
 import csv
 import random
-from functools import partial
 
 import numpy as np
 import pytest
 from oracles import SHARED_DATA, awkward_instance, count_violated, needs_public_data, z3_optimum
 
 import lloc_opt
-from lloc_opt.cutting.policy import Policy
-from lloc_opt.engines.search import gaps, order_by_order
+from lloc_opt.engines.search import one_order, order_by_order
+from lloc_opt.engines.search.sharing import Shared
 from lloc_opt.engines.search.triplets import listing, order_bound
 from lloc_opt.problem.generate import true_triplets
 
@@ -103,10 +102,10 @@ def test_the_first_order_lp_proves_what_the_simplex_method_does(memory, monkeypa
     for seed in range(6):
         instance, points = lloc_opt.generate("gauss", 12, noise=0.6, seed=seed)
         order = np.argsort(points).tolist()
-        monkeypatch.setattr(gaps, "MAX_COST_FOR_PROXIMAL", 0)
+        monkeypatch.setattr(one_order, "WIDEST_SPREAD", 0)
         expected = lloc_opt.solve(instance, order=order).violated
-        monkeypatch.setattr(gaps, "MAX_COST_FOR_PROXIMAL", 1000)
-        monkeypatch.setattr(gaps, "Policy", partial(Policy, memory=memory))
+        monkeypatch.setattr(one_order, "WIDEST_SPREAD", 1000)
+        monkeypatch.setattr(Shared, "memory_for_a_tree", memory)
         engine = lloc_opt.Search(warm_start=False)
         result = lloc_opt.solve(instance, None, engine, order, certificate=tmp_path / "proof")
         assert (result.violated, result.lower_bound) == (expected, expected)

@@ -38,9 +38,16 @@ _POLISHING_WORK_PER_ROW = 1500
 
 class Lane:
     def __init__(
-        self, best: Incumbent, variables: Variables, patterns: Patterns, pool: Pool, run: Run, number: int
+        self,
+        best: Incumbent,
+        variables: Variables,
+        patterns: Patterns,
+        pools: list[Pool],
+        run: Run,
+        number: int,
     ) -> None:
-        self.best, self._pool, self._run = best.fork(), pool, run
+        self.best, self._pools, self._run = best.fork(), pools, run
+        self.settled_order: Ints | None = None
         self._local = LocalCuts(variables, patterns, np.random.default_rng([run.seed, number]))
         self._geometry = Geometry(best.net, variables, run, run.seed + number)
         self._useful = NO_ROWS
@@ -73,8 +80,10 @@ class Lane:
         # A single point must be accepted or cut off, so there no basic inequality may go untested.
         basic_work = _BASIC_SHARE * work if lp.is_free.any() else 1e15
         cuts = self._local.violated(lp.values, basic_work, _DEEP_SHARE * work)
-        cuts += self._pool.violated_by(lp.values)
-        self._other_work += self._pool.size
+        for pool in self._pools:
+            cuts += pool.violated_by(lp.values)
+            self._other_work += pool.size
+        self.settled_order = self._geometry.settled_order(lp.values)
         held = self._geometry.held(lp.values)
         cuts += self._geometry.cuts(held, _MAX_RAYS, int(_FARKAS_SHARE * work))
         is_near = lp.costs @ lp.values > _NEAR * self.cutoff

@@ -1,26 +1,31 @@
 """Branch and cut over all orders at once. It wins where very many orders fit nearly as well as the best."""
 
-from collections.abc import Iterator
+from typing import Any
 
-from lloc_opt.engines.methods import Method
+from lloc_opt.engines.search.order_by_order import OrderByOrder
+from lloc_opt.engines.search.sources import OrderSource
 from lloc_opt.problem.net import Net
+from lloc_opt.problem.proofs import ListedOrders
 
 MAX_ITEMS = 128
 
 
-class TreeOverAllOrders(Method):
+class TreeOverAllOrders(OrderByOrder):
+    """An order on which the tree has settled goes to its gap problem, whose nodes cost far less."""
+
     entry_work, trial_work = 150_000_000, 50_000_000
 
     @staticmethod
     def takes(net: Net) -> bool:
         return not net.ordered and net.is_triplets and len(net) > 0 and net.num_items <= MAX_ITEMS
 
-    def steps(self) -> Iterator[None]:
+    def source(self) -> OrderSource:
         from lloc_opt.engines.search.all_orders.search import AllOrders
 
-        best, search = self.best, AllOrders(self.best, self.run)
-        while search.tree.num_open:
-            search.advance()
-            best.raise_bound(search.tree.bound, search.argument)
-            self.work, self.bound = search.work, search.tree.estimate
-            yield
+        search = AllOrders(self.best, self.run)
+        if proof := self.best.proof:
+            self._listed = ListedOrders(proof.spool, 0, {"cover": "statements"}, search.lines)
+        return search
+
+    def estimate(self, source: Any) -> float:
+        return float(source.tree.estimate)

@@ -7,6 +7,7 @@ come.
 
 import threading
 from collections.abc import Iterator
+from itertools import compress
 
 import numpy as np
 
@@ -46,7 +47,12 @@ class Reasons:
         self._inequalities: list[Record] = []
         self._number_of: dict[int, int] = {}
         self._rays: dict[bytes, tuple[np.ndarray, Positions]] = {}
+        self._orders_apart: dict[bytes, Ints] = {}
         self._lock = threading.Lock()
+
+    def set_apart(self, order: Ints, clause: Rows) -> None:
+        """This clause asks for any order but one, which has a proof of its own."""
+        self._orders_apart[clause.literals.tobytes()] = order
 
     def lines(self, given: Ints, root: ProofNode, bound: int) -> Iterator[bytes]:
         """A tree in whose root these literals hold. It shares nothing with the lines of any other."""
@@ -62,6 +68,9 @@ class Reasons:
         if not _give_roles(rows.arrays, self._said, shapes, roles, terms):
             raise SolverError("a row of the tree is of no kind that a certificate has")
         cuts, instances = np.flatnonzero(shapes == 0), np.flatnonzero(shapes)
+        spans = zip(rows.starts[cuts].tolist(), rows.starts[cuts + 1].tolist(), strict=True)
+        clauses = [rows.literals[start:end] for start, end in spans]
+        is_apart = np.array([clause.tobytes() in self._orders_apart for clause in clauses], bool)
         distinct, first, shape_of = np.unique(shapes[instances], return_index=True, return_inverse=True)
         with self._lock:
             for shape, row in zip(distinct.tolist(), instances[first].tolist(), strict=True):
@@ -77,14 +86,15 @@ class Reasons:
         record = {
             "uses": uses.tolist(),
             "roles": items[items >= 0],
-            "duals": duals[np.append(instances, cuts)],
+            "duals": duals[np.concatenate([instances, cuts[~is_apart], cuts[is_apart]])],
         }
-        if not len(cuts):
+        if is_apart.any():
+            record["apart"] = np.concatenate(
+                [self._orders_apart[c.tobytes()] for c in compress(clauses, is_apart)]
+            )
+        if is_apart.all():
             return record
-        spans = zip(rows.starts[cuts].tolist(), rows.starts[cuts + 1].tolist(), strict=True)
-        forms, multipliers = zip(
-            *(self._ray_of(rows.literals[start:end]) for start, end in spans), strict=True
-        )
+        forms, multipliers = zip(*map(self._ray_of, compress(clauses, ~is_apart)), strict=True)
         lengths = np.array(list(map(len, forms)))
         return record | {
             "lengths": lengths,

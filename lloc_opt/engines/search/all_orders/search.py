@@ -7,16 +7,16 @@ import numpy as np
 from lloc_opt.cutting.pool import Pool
 from lloc_opt.cutting.proximal_lp import ProximalLP
 from lloc_opt.cutting.recorder import Recorder
-from lloc_opt.cutting.rows import NO_ROWS
+from lloc_opt.cutting.rows import NO_ROWS, Rows
 from lloc_opt.cutting.tree import Tree
 from lloc_opt.engines.search.all_orders.branching import OrderFirst
 from lloc_opt.engines.search.all_orders.lane import SWEEPS, Lane
 from lloc_opt.engines.search.all_orders.local_cuts import patterns_for
 from lloc_opt.engines.search.all_orders.reasons import Reasons
 from lloc_opt.engines.search.all_orders.variables import Variables
+from lloc_opt.engines.search.sources import Survivors
 from lloc_opt.problem.arrays import Ints
 from lloc_opt.problem.incumbent import Incumbent
-from lloc_opt.problem.spool import line_of
 from lloc_opt.runtime.run import Run
 
 _POOLED_CUTS = 80_000
@@ -35,6 +35,8 @@ class AllOrders:
         self._patterns, self._pool = patterns_for(self._variables), Pool(NO_ROWS)
         self._policy = OrderFirst(self._variables)
         self._lanes: list[Lane] = []
+        self._handed_out: set[bytes] = set()
+        self._other_orders = Pool(NO_ROWS)
         # One of two mirror images is enough, and the two ends tell them apart most firmly.
         self.mirror = int(self._variables.left[best.positions.argmin(), best.positions.argmax()])
         lp = ProximalLP(self._variables.costs, SWEEPS, stride=_STRIDE)
@@ -48,17 +50,31 @@ class AllOrders:
     def work(self) -> int:
         return self.tree.work + sum(lane.work for lane in self._lanes)
 
-    def argument(self, items: Ints, bound: int) -> Iterator[bytes]:
-        assert self.reasons
-        yield line_of({"items": items, "bound": bound, "cover": "statements"})
-        yield from self.reasons.lines(np.array([self.mirror]), self.tree.proof, bound)
+    @property
+    def threshold(self) -> int:
+        """For the orders that have not been handed out."""
+        return min(self.tree.bound, self._best.cutoff) if self._handed_out else self.tree.bound
 
-    def advance(self) -> None:
+    def lines(self, bound: int) -> Iterator[bytes]:
+        assert self.reasons
+        return self.reasons.lines(np.array([self.mirror]), self.tree.proof, bound)
+
+    def advance(self) -> Survivors:
+        """Orders that the tree covers no longer. Their bounds must pass the threshold before it goes on."""
         # Close to the end, what is missing is more often the best placement than the bound.
         self._policy.dives = self._best.cutoff - self.tree.bound <= self._policy.least_gap
         lanes = self._lanes
         while len(lanes) < min(2 + 2 * (self.tree.num_nodes // (2 * _NODES_PER_LANE)), self._max_lanes):
-            lanes.append(Lane(self._best, self._variables, self._patterns, self._pool, self._run, len(lanes)))
+            lanes.append(
+                Lane(
+                    self._best,
+                    self._variables,
+                    self._patterns,
+                    [self._pool, self._other_orders],
+                    self._run,
+                    len(lanes),
+                )
+            )
         for lane in lanes:
             lane.best.merge(self._best)
         try:
@@ -68,3 +84,15 @@ class AllOrders:
                 self._best.merge(lane.best)
         if len(useful := sum((lane.hand_over_cuts() for lane in lanes), NO_ROWS)):
             self._pool.refresh(useful, _POOLED_CUTS)
+        return [(0, order) for lane in lanes if (order := self._hand_out(lane)) is not None]
+
+    def _hand_out(self, lane: Lane) -> Ints | None:
+        order, lane.settled_order = lane.settled_order, None
+        if order is None or order.tobytes() in self._handed_out or not self.tree.num_open:
+            return None
+        self._handed_out.add(order.tobytes())
+        another_order = Rows.of_lists([self._variables.left[order[1:], order[:-1]].astype(np.int64)])
+        self._other_orders.add(another_order)
+        if self.reasons:
+            self.reasons.set_apart(order, another_order)
+        return order

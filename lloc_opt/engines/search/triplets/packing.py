@@ -18,7 +18,6 @@ from lloc_opt.geometry.greedy import greedy_point
 from lloc_opt.geometry.short_rays import FIRST_SAMPLE, NO_RAY, Finder, new_finder, sample_ray
 from lloc_opt.problem.arrays import Floats, Ints
 from lloc_opt.runtime.jit import kernel, lean_kernel
-from lloc_opt.runtime.run import Run
 
 _MAX_CUTS = 256
 _MAX_FAILED_TRIES = 8
@@ -124,8 +123,7 @@ def lattice_table(num_items: int) -> dict[str, Any]:
 @lru_cache(maxsize=8)
 def _lattice(num_items: int) -> tuple[_Lattice, Rows]:
     variables = GapVariables.of_all_triples(num_items)
-    implications = variables.implications(Run())
-    ends = abs(implications.literals.reshape(-1, 2)) - 1
+    implications, ends = variables.clauses, variables.steps
     neighbours, arcs = np.full((2, len(variables), 2, 3), -1)
     for direction in (_WEAKER, _STRONGER):
         start, end = ends[:, direction], ends[:, 1 - direction]
