@@ -15,6 +15,7 @@ LAYERS = [
     "models",
     "engines",
     "formats",
+    "parts",
     "api",
     "analysis",
     "studies",

@@ -39,6 +39,7 @@ def report(
     proof_limit: float = PROOF_SECONDS,
     seed: int = 0,
     threads: int | None = None,
+    dask: str | None = None,
     on_status: Callable[[str], object] = lambda _: None,
 ) -> Report | GroupReport:
     """Do what `probit`, `diagnose` and `ranges` do; or, with `by`, compare the groups that this column names.
@@ -64,7 +65,7 @@ def report(
         standing = f"   best {format_weight(now.best)}   bound {format_weight(now.bound)}"
         on_status(stage + standing * (stage == "solving"))
 
-    with Run(time_limit, seed, on_progress, threads) as run:
+    with Run(time_limit, seed, on_progress, threads, dask) as run:
         left_out = tuple(dict.fromkeys([leave_out] if isinstance(leave_out, str) else leave_out))
         observed = Observed.of(data, weights, observer, by).without(left_out)
         table = Stimuli() if stimuli is None else Stimuli.read(stimuli, observed.instance.labels)

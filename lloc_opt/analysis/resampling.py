@@ -69,11 +69,12 @@ def bootstrap(
     time_limit: float | None = 60,
     seed: int = 0,
     threads: int | None = None,
+    dask: str | None = None,
 ) -> Bootstrap:
     """Solve, then refit random halves of the answers, or of the observers where a column names them.
 
     `observer` is a column's name, "none", or a value for each row. By default there are 1,000 replicates,
-    each a proved optimum, or 200 annealed ones where proofs would be slow.
+    each a proved optimum, or 200 annealed ones where proofs would be slow. `dask` names a cluster.
 
     >>> low, high = bootstrap("instances/drinks.csv", replicates=100).intervals["milk"]
     >>> low < high
@@ -81,7 +82,7 @@ def bootstrap(
     """
     require_replicates(replicates)
     require_level(level)
-    with Run(time_limit, seed, threads=threads) as run:
+    with Run(time_limit, seed, threads=threads, dask=dask) as run:
         solved = Solved.of(Observed.of(data, weights, observer), order, run)
         ranges = spans_in_cell(solved, run.share(run.remaining / 3))
         return resample(solved, ranges, replicates, level, run)

@@ -4,7 +4,12 @@ import itertools
 import math
 import threading
 from collections.abc import Callable, Hashable, Mapping
+from contextlib import suppress
 from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
 
 from lloc_opt.api.certifying import CertificateFile
 from lloc_opt.api.solving import solve_in
@@ -13,12 +18,15 @@ from lloc_opt.problem.instance import Instance
 from lloc_opt.problem.orders import Order
 from lloc_opt.problem.result import Result
 from lloc_opt.problem.weights import Weight
-from lloc_opt.runtime.errors import InputError
+from lloc_opt.runtime.errors import ClusterError, InputError
 from lloc_opt.runtime.run import Run
 from lloc_opt.runtime.tasks import map_tasks
 
 # Most small instances are proved in this time. Equal shares that are shorter would prove none.
 _SHORTEST_SHARE_SECONDS = 0.02
+
+# The rest is for the way there and back.
+_SHARE_ON_A_CLUSTER = 0.9
 
 # What it takes to answer for an instance that gets no time.
 _SECONDS_PER_ANSWER = 0.0002
@@ -40,36 +48,79 @@ def solve_each(
     waiting, caller = list(instances), threading.get_ident()
     worth_threads = any(instance.num_items >= _ITEMS_WORTH_THREADS for instance in instances.values())
 
-    def take_turn(name: Hashable) -> None:
-        threads = max(1, run.threads // len(waiting))
-        phase, started = run.share(_fair_share(run, next(num_left)), threads), run.elapsed
-        try:
-            result = solve_in(
-                phase, instances[name], engine, order, certificates[name] if certificates else None
-            )
-        except InputError as error:
-            raise InputError(f"group {name!r}: {error}") from None
-        result = replace(result, seconds=run.elapsed - started)
+    def keep(name: Hashable, result: Result) -> None:
         results[name] = min(result, results.get(name, result), key=_shortfall)
         if threading.get_ident() == caller:
             run.call_back(on_solved, len(results))
 
+    def take_turn(name: Hashable) -> None:
+        phase = run.share(_fair_share(run, next(num_left), run.threads), max(1, run.threads // len(waiting)))
+        keep(
+            name, _solve_one(name, instances[name], engine, order, certificates and certificates[name], phase)
+        )
+
+    def on_cluster() -> None:
+        from lloc_opt.runtime.cluster import as_finished, num_workers
+
+        names = list(instances)
+        while names:
+            share = _SHARE_ON_A_CLUSTER * _fair_share(run, len(names), num_workers(run))
+            solve = partial(_solve_far_away, engine, order, share, bool(certificates))
+            for name, result, proof in as_finished(solve, [(name, instances[name]) for name in names], run):
+                unwritten = certificates[name].copy(proof, result) if certificates and proof else []
+                keep(name, replace(result, notes=(*result.notes, *unwritten)))
+            names = [name for name in names if name in results and results[name].stopped_by == "time_limit"]
+            if names and _SHARE_ON_A_CLUSTER * _fair_share(run, len(names), num_workers(run)) <= 1.5 * share:
+                break
+
     with run:
+        if run.cluster:
+            with suppress(ClusterError):
+                on_cluster()
+            waiting = [name for name in waiting if name not in results]
         while waiting:
-            share, num_left = _fair_share(run, len(waiting)), itertools.count(len(waiting), -1)
+            share, num_left = _fair_share(run, len(waiting), run.threads), itertools.count(len(waiting), -1)
             map_tasks(take_turn, waiting, run, worth_threads)
             # Easy instances leave time over. The others start again if that gives them clearly more.
             waiting = [name for name in waiting if results[name].stopped_by == "time_limit"]
-            if waiting and _fair_share(run, len(waiting)) <= 1.5 * share:
+            if waiting and _fair_share(run, len(waiting), run.threads) <= 1.5 * share:
                 break
     if run.stopped_by == "interrupt":  # Also those that were still waiting for their second turn.
         results |= {name: replace(results[name], stopped_by="interrupt") for name in waiting}
     return {name: results[name] for name in instances}
 
 
-def _fair_share(run: Run, num_left: int) -> float:
+def _solve_one(
+    name: Hashable, instance: Instance, engine: str | Engine, order: Order, file: Any, run: Run
+) -> Result:
+    started = run.elapsed
+    try:
+        result = solve_in(run, instance, engine, order, file or None)
+    except InputError as error:
+        raise InputError(f"group {name!r}: {error}") from None
+    return replace(result, seconds=run.elapsed - started)
+
+
+def _solve_far_away(
+    engine: str | Engine,
+    order: Order,
+    seconds: float,
+    certify: bool,
+    task: tuple[Hashable, Instance],
+    run: Run,
+) -> tuple[Hashable, Result, bytes | None]:
+    """A worker may share no disk with us, so it sends the certificate back."""
+    name, instance = task
+    with TemporaryDirectory() as folder:
+        path = Path(folder, "proof")
+        file = CertificateFile(path, None, instance, run) if certify else None
+        result = _solve_one(name, instance, engine, order, file, run.share(seconds))
+        return name, file.hand_over(result) if file else result, path.read_bytes() if path.exists() else None
+
+
+def _fair_share(run: Run, num_left: int, workers: int) -> float:
     spare = max(0.0, run.remaining - num_left * _SECONDS_PER_ANSWER)
-    return min(spare, max(spare / math.ceil(num_left / run.threads), _SHORTEST_SHARE_SECONDS))
+    return min(spare, max(spare / math.ceil(num_left / workers), _SHORTEST_SHARE_SECONDS))
 
 
 def _shortfall(result: Result) -> tuple[Weight, Weight]:

@@ -19,7 +19,7 @@ from lloc_opt.problem.instance import Instance
 from lloc_opt.problem.limits import MAX_CERTIFICATE_BYTES
 from lloc_opt.problem.minimising import Minimum
 from lloc_opt.problem.net import Net
-from lloc_opt.problem.result import describe_stop, format_weight
+from lloc_opt.problem.result import Result, describe_stop, format_weight
 from lloc_opt.problem.spool import TooLarge, line_of
 from lloc_opt.problem.weights import Weight, unscale
 from lloc_opt.runtime.errors import InputError, OutputError
@@ -47,10 +47,8 @@ class CertificateFile:
         self, found: Minimum[Any], net: Net, violated: Weight, positions: Positions, order: Ints | None
     ) -> list[str]:
         """Or else the placement and the best bound that has been recorded."""
-        shortfall = violated, -found.lower_bound
-        if self._written and self._written < shortfall:  # A second turn has done worse, and is dropped.
+        if not self._is_best(violated, found.lower_bound):
             return []
-        self._written = shortfall
         subject, scale = self._about(found)._replace(margin=net.margin), found.scale
         proofs = [(items, best.proof) for items, best in found.attempt.groups if best.proof]
         proven = sum(proof.bound for _, proof in proofs)
@@ -67,6 +65,15 @@ class CertificateFile:
         shown = format_weight(unscale(-(-bound // subject.unit), subject.unit))
         weaker = [f"The certificate proves the lower bound {shown}, and not that the placement is optimal."]
         return self._write(lines()) or ([] if is_optimum or self._failure else weaker)
+
+    def copy(self, certificate: bytes, result: Result) -> list[str]:
+        """One that was written elsewhere for this result."""
+        return self._write([certificate]) if self._is_best(result.violated, result.lower_bound) else []
+
+    def _is_best(self, violated: Weight, bound: Weight) -> bool:
+        """A second turn may do worse than the first, and is then dropped."""
+        self._written = min((violated, -bound), self._written or (violated, -bound))
+        return self._written == (violated, -bound)
 
     def write_check(
         self, instance: Instance, positions: Positions | None, conflict: list[int] | None, order: Ints | None

@@ -1,7 +1,9 @@
 """`solve`."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack
 from dataclasses import replace
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from lloc_opt.api.certifying import CertificateFile
@@ -34,21 +36,30 @@ def solve(
     on_progress: Callable[[Progress], object] | None = None,
     threads: int | None = None,
     certificate: FilePath | None = None,
+    parts: FilePath | None = None,
+    dask: str | None = None,
 ) -> Result:
     """Place the items on a line so that the violated weight is least.
 
     `data` is an Instance, an (m, 3) or (m, 4) array, rows of labels, a DataFrame, a path, or cblearn's
     `(triplets, responses)`. `order` is "free", "natural" or the labels from left to right. At the time limit,
     or at Ctrl-C, the best placement so far is returned. The file `certificate` gets, for `verify`, the proof
-    of the optimum or else of the placement and the best bound that can be shown.
+    of the optimum or else of the placement and the best bound that can be shown. The folder `parts` keeps a
+    long proof as it goes, so that the same call resumes it. `dask` is the address of a cluster for its parts.
 
     >>> solve([("a", "b", "c"), ("b", "c", "a"), ("c", "a", "b")]).violated
     1
     """
-    with Run(time_limit, seed, on_progress, threads) as run:
+    with Run(time_limit, seed, on_progress, threads, dask) as run, ExitStack() as stack:
         instance, file = as_instance(data, weights), None
         if certificate is not None:
             file = CertificateFile(certificate, data, instance, run)
+        if parts is not None or dask is not None:
+            from lloc_opt.parts.engine import in_parts
+
+            order = list(order) if isinstance(order, Iterator) else order  # It is read twice.
+            folder = stack.enter_context(TemporaryDirectory()) if parts is None else parts
+            engine = in_parts(get_engine(engine), folder, instance, resolve_order(instance, order))
         result = solve_in(run, instance, engine, order, file)
     return file.hand_over(result) if file else result
 

@@ -26,6 +26,9 @@ time_limit_option = click.option(
     help="Stop with the best answer so far. 'inf' never stops.",
 )
 seed_option = click.option("--seed", type=click.IntRange(min=0), default=0, show_default=True, metavar="N")
+dask_option = click.option(
+    "--dask", metavar="ADDRESS", help="Do the work on the cluster of this Dask scheduler."
+)
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object and nothing else.")
 
 

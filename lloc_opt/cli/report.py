@@ -11,7 +11,7 @@ import click
 from click.core import ParameterSource
 
 from lloc_opt.cli.delivery import Delivery
-from lloc_opt.cli.options import InputFile, input_options, seed_option, time_limit_option
+from lloc_opt.cli.options import InputFile, dask_option, input_options, seed_option, time_limit_option
 from lloc_opt.cli.printing import printable, say, say_notes, wrapped
 from lloc_opt.cli.progress import live_status
 from lloc_opt.formats.output import require_writable
@@ -49,6 +49,7 @@ _LONGEST_SUFFIX = 80
 @time_limit_option
 @seed_option
 @click.option("--threads", type=click.IntRange(1, 1024), metavar="N", help="[default: all cores]")
+@dask_option
 @input_options
 def report(
     file: InputFile,

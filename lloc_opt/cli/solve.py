@@ -11,7 +11,14 @@ from lloc_opt.api.certifying import CertificateFile, files_for_groups
 from lloc_opt.cli.delivery import Delivery
 from lloc_opt.cli.drawing import draw_groups, draw_line
 from lloc_opt.cli.margin_option import margin_option
-from lloc_opt.cli.options import InputFile, input_options, json_option, seed_option, time_limit_option
+from lloc_opt.cli.options import (
+    InputFile,
+    dask_option,
+    input_options,
+    json_option,
+    seed_option,
+    time_limit_option,
+)
 from lloc_opt.cli.printing import say, say_notes, wrapped
 from lloc_opt.cli.progress import live_progress, live_status
 from lloc_opt.engines.base import Engine
@@ -48,6 +55,10 @@ _ENGINE_OF_OPTION = {"solver": "milp", "formulation": "milp", "margin": "milp", 
     metavar="FILE",
     help="Write a proof that 'lloc verify' checks. With --by, a folder of them.",
 )
+@click.option(
+    "--parts", metavar="FOLDER", help="Keep a long proof here as it goes. The same command resumes it."
+)
+@dask_option
 @click.option("--by", metavar="COLUMN", help="Solve each observer or condition on its own, in parallel.")
 @input_options
 @click.option("--solver", metavar="NAME", help="Engine milp: any Pyomo solver.")
@@ -65,6 +76,8 @@ def solve(
     output: str | None,
     plot: str | None,
     certificate: str | None,
+    parts: str | None,
+    dask: str | None,
     by: str | None,
     **engine_options: Any,
 ) -> None:
@@ -74,8 +87,9 @@ def solve(
     headers anchor,near,far and near1,near2,far1,far2, and those of MLDS, salmon and NEXT, need no options.
     """
     clock = Run(time_limit)  # Reading counts against the limit.
-    if by and plot:
-        raise InputError("a plot is for one instance: choose it with --where COLUMN=VALUE, not --by")
+    if by and (plot or parts):
+        what = "a plot is" if plot else "parts are"
+        raise InputError(f"{what} for one instance: choose it with --where COLUMN=VALUE, not --by")
     require_writable(output, file.path)
     require_writable(None if by else certificate, file.path, output)
     if plot:
@@ -87,7 +101,7 @@ def solve(
     with Delivery() as delivery:
         if by:
             groups = file.read_answers().split_by(by)
-            run = Run(clock.remaining, seed, threads=threads)
+            run = Run(clock.remaining, seed, threads=threads, dask=dask)
             proofs = files_for_groups(certificate, by, groups, file.path, run) if certificate else {}
             results = _solve_groups(groups, solver, order, run, proofs)
             delivery.interrupted = any(result.stopped_by == "interrupt" for result in results.values())
@@ -110,6 +124,8 @@ def solve(
                 show,
                 threads,
                 certificate,
+                parts,
+                dask,
             )
         if output:
             delivery.attempt(write_placement, output, result)

@@ -33,7 +33,7 @@ def _packing() -> None:
     """Straight to the slowest kernel to compile, which a solve reaches only after several others."""
     from lloc_opt.engines.search.triplets.packing import Packer
 
-    Packer(np.zeros((4, 4, 4), np.int64)).bounds(np.arange(4)[None], 1)
+    Packer(np.zeros((4, 4, 4), np.int64)).placement(np.arange(4), 1)
 
 
 def _centre() -> None:

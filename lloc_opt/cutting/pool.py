@@ -10,17 +10,18 @@ _LEAST_VIOLATION = 0.02
 
 
 class Pool:
-    """Every row that a tree has seen."""
+    """Every row that a tree has seen. While several threads read it, it must not be open to more."""
 
     def __init__(self, rows: Rows) -> None:
-        self._rows = rows
+        self._rows, self.is_open = rows, True
 
     @property
     def size(self) -> int:
         return len(self._rows.literals)
 
     def add(self, cuts: Rows) -> None:
-        self._rows += cuts
+        if self.is_open:
+            self._rows += cuts
 
     def refresh(self, rows: Rows, most: int) -> None:
         """Put these rows first, and forget the last ones beyond `most`."""

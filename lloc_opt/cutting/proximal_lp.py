@@ -1,4 +1,4 @@
-"""The LP by a first-order method, which is several times faster than HiGHS from about 300 variables on.
+"""The LP by a first-order method, which is several times faster than HiGHS on all but the smallest problems.
 
 It cannot resolve one unit of a very large cost. Its duals are never exact, which does no harm: any duals give
 a bound, and integers recompute it.
@@ -44,6 +44,19 @@ class ProximalLP(LP):
         """From a point that obeys every row, only the rows that the costs push against have to be found."""
         self._unclipped += values - self.values
         self.values = values
+
+    def state(self) -> dict[str, np.ndarray]:
+        """What `resume` needs to go on from here."""
+        rows, duals = carrying_and_new(self.rows, self.duals, NO_ROWS)
+        return vars(rows) | {"duals": duals, "values": self.values.astype(np.float32)}
+
+    def resume(self, state: dict[str, np.ndarray]) -> None:
+        """For an LP that has not been used yet."""
+        rows = self.rows = Rows(state["starts"], state["literals"], state["coefficients"], state["sides"])
+        self.duals = state["duals"].copy()
+        pulls = rows.per_entry(self.duals) * rows.coefficients * np.sign(rows.literals)
+        self._unclipped += self._mobility * np.bincount(abs(rows.literals) - 1, pulls, len(self.costs))
+        self.start_at(state["values"].astype(float))
 
     def with_true(self, literals: Ints) -> Self:
         child = super().with_true(literals)

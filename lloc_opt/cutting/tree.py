@@ -57,7 +57,7 @@ class Tree:
         self.bound = int(np.minimum(lp.costs, 0).sum())
         self._root = _Node(self.bound, self.bound, lp, _NO_LITERALS, ProofNode(self.bound))
         self._heap: list[_Node] = []
-        self._stack = [self._root]
+        self._stack, self._in_hand, self.is_depth_first = [self._root], list[_Node](), False
         self.proof = self._root.proof
         self.num_nodes = self.work = 0
 
@@ -70,6 +70,13 @@ class Tree:
         """The bound before it is rounded up, which shows progress sooner."""
         return min((node.estimate for node in self._heap[:1] + self._stack), default=self.bound)
 
+    def open_nodes(self) -> dict[ProofNode, tuple[Ints, float, LP]]:
+        """The literals, the estimate and a warm LP of each, even after `advance` was stopped."""
+        return {
+            node.proof: (np.union1d(node.lp.fixed_literals, node.literals), node.estimate, node.lp)
+            for node in self._heap + self._stack + self._in_hand
+        }
+
     def solve(self, problem: LazyProblem, max_nodes: float = math.inf) -> None:
         last = self.num_nodes + max_nodes
         while self.num_open and self.num_nodes < last:
@@ -80,11 +87,12 @@ class Tree:
 
         The problems are copies that share nothing which changes. Returns the LPs that were not closed.
         """
-        nodes = [self._pop() for _ in problems[: self.num_open]]
+        nodes = self._in_hand = [self._pop() for _ in problems[: self.num_open]]
         root_work = self._root.lp.work
         outcomes = map_tasks(
             lambda task: self._work_on(*task), list(zip(nodes, problems, strict=False)), self._run
         )
+        self._in_hand = []
         for node, successors in zip(nodes, outcomes, strict=True):
             self.work += node.lp.work - (root_work if node is self._root else 0)
             self.num_nodes += not successors or successors[0] is not node
@@ -101,9 +109,9 @@ class Tree:
     def _push(self, nodes: list[_Node]) -> None:
         for node in nodes[::-1]:
             most = self._policy.memory // node.lp.size
-            if len(self._stack) > most and node is not nodes[0]:
+            if len(self._stack) > most and node is not nodes[0] and not self.is_depth_first:
                 node.lp, node.literals = self._root.lp, np.append(node.lp.fixed_literals, node.literals)
-            if len(self._heap) >= most or (self._policy.dives and node is nodes[0]):
+            if self.is_depth_first or len(self._heap) >= most or (self._policy.dives and node is nodes[0]):
                 self._stack.append(node)
             else:
                 heapq.heappush(self._heap, node)

@@ -16,7 +16,7 @@ from lloc_opt.problem.spool import Place, Spool, line_of
 # Given the certificate's numbers for the items and a bound that it has reached, yields the proof's lines.
 Argument = Callable[[Ints, int], Iterator[bytes]]
 
-_NO_DUALS, _OPEN = line_of({"scale": 1}), line_of({"open": True})
+_NO_DUALS, OPEN = line_of({"scale": 1}), line_of({"open": True})
 
 
 def row_numbers(net: Net) -> Ints:
@@ -52,20 +52,32 @@ class ProofNode:
 
     def lines(self, spool: Spool, bound: int) -> Iterator[bytes]:
         """As much of the tree as it takes to show this bound. A leaf that falls short is left open."""
-
-        def read(place: Place | None) -> bytes:
-            return spool.read(place) if place else _NO_DUALS
-
-        waiting = [self]
-        while waiting:
-            node = waiting.pop()
+        for node, _ in self._needed_for(bound):
             if node.bound >= bound:
-                yield read(node.seal())
-            elif node.children:
-                yield read(node.split_duals)[:-2] + b"," + read(node.split)[1:]  # Two records become one.
-                waiting += node.children[::-1]
+                yield _read(spool, node.seal())
+            elif node.children:  # Two records become one.
+                yield _read(spool, node.split_duals)[:-2] + b"," + _read(spool, node.split)[1:]
             else:
-                yield _OPEN
+                yield OPEN
+
+    def open_leaves(self, spool: Spool, bound: int) -> Iterator[tuple["ProofNode", bytes]]:
+        """Those that `lines` leaves open, each with a line that shows its own bound."""
+        for node, prover in self._needed_for(bound):
+            if node.bound < bound and not node.children:
+                yield node, _read(spool, prover.seal())
+
+    def _needed_for(self, bound: int) -> Iterator[tuple["ProofNode", "ProofNode"]]:
+        """Depth first, each with itself or else the nearest node above it that has duals."""
+        waiting = [(self, self)]
+        while waiting:
+            node, above = waiting.pop()
+            yield node, (prover := node if node.duals else above)
+            if node.bound < bound:
+                waiting += [(child, prover) for child in node.children[::-1]]
+
+
+def _read(spool: Spool, place: Place | None) -> bytes:
+    return spool.read(place) if place else _NO_DUALS
 
 
 class GapProof(NamedTuple):

@@ -20,3 +20,7 @@ class OutputError(InputError):
 
 class SolverError(RuntimeError):
     """A solver failed, or contradicted the exact recount."""
+
+
+class ClusterError(RuntimeError):
+    """A Dask cluster failed during a run. Whoever used it does the rest of the work itself."""

@@ -47,6 +47,7 @@ class Run:
 
     A public call does its work inside `with Run(...) as run`. There Ctrl-C raises nothing and ends the run
     instead. So does SIGTERM, if the program has given it a handler that raises `KeyboardInterrupt`.
+    With the address of a `dask` scheduler, `cluster` is a client there.
     """
 
     def __init__(
@@ -55,6 +56,7 @@ class Run:
         seed: int = 0,
         on_progress: Callable[[Progress], object] | None = None,
         threads: int | None = 1,
+        dask: str | None = None,
     ) -> None:
         if time_limit is not None and not (
             isinstance(time_limit, float | int | np.number) and time_limit >= 0
@@ -68,7 +70,8 @@ class Run:
         self.threads = available_cores() if threads is None else int(threads)
         # Whoever holds the incumbent sets this to a function that returns (best, bound).
         self.standing: Callable[[], tuple[int | Fraction, int | Fraction]] | None = None
-        self._on_progress = on_progress
+        self.cluster: Any = None
+        self._on_progress, self._dask = on_progress, dask
         self._start = clock.now()
         self._deadline = math.inf if time_limit is None else self._start + float(time_limit)
         self._shared = _Shared(self._deadline)
@@ -126,7 +129,7 @@ class Run:
         phase = object.__new__(type(self))
         vars(phase).update(vars(self))
         phase._deadline = min(self._deadline, clock.now() + seconds) if seconds > 0 else -math.inf
-        phase.threads = threads or self.threads
+        phase.threads, phase._dask = threads or self.threads, None
         return phase
 
     def with_grace(self) -> Self:
@@ -136,7 +139,15 @@ class Run:
             phase._deadline, phase._has_grace = math.inf, True
         return phase
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Sent to a worker, it is a run of one thread with the time that is left."""
+        return Run, (self.remaining, self.seed)
+
     def __enter__(self) -> Self:
+        if self._dask is not None:
+            from lloc_opt.runtime.cluster import connect  # It loads joblib.
+
+            self.cluster = connect(self._dask)
         if threading.current_thread() is threading.main_thread():
             if not _entered:
                 for number in (signal.SIGINT, signal.SIGTERM):
@@ -148,6 +159,8 @@ class Run:
         return self
 
     def __exit__(self, *_: object) -> None:
+        if self._dask is not None:
+            self.cluster.close()
         if self in _entered:
             _entered.remove(self)
             while _replaced_handlers and not _entered:

@@ -6,9 +6,10 @@ from collections import deque
 from collections.abc import Callable, Hashable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from functools import cache
+from functools import cache, partial
 from typing import Any, TypeVar
 
+from lloc_opt.runtime.errors import ClusterError
 from lloc_opt.runtime.run import Run, Stopped
 
 Task = TypeVar("Task")
@@ -17,6 +18,7 @@ Outcome = TypeVar("Outcome")
 
 _POLL_SECONDS = 0.05
 _MAX_THREADS = 4096
+_MOST_TASKS_AT_ONCE = 25
 
 
 def map_tasks(
@@ -74,7 +76,8 @@ def map_in_time(
 ) -> dict[Key, Outcome]:
     """The outcomes of those tasks that end before the run does, in the order of the tasks.
 
-    Each task is given a run of one thread. `on_done` is called with 1, 2, 3, ... from the calling thread.
+    Each task is given a run of one thread, on the cluster if the run has one.
+    `on_done` is called with 1, 2, 3, ... from the calling thread.
     """
     outcomes: dict[Key, Outcome] = {}
     caller, told = threading.get_ident(), 0
@@ -92,8 +95,17 @@ def map_in_time(
         outcomes[task] = outcome
         tell()
 
+    if run.cluster:
+        from lloc_opt.runtime.cluster import as_finished, num_workers
+
+        with suppress(ClusterError):
+            size = min(_MOST_TASKS_AT_ONCE, 1 + len(tasks) // (4 * num_workers(run)))
+            batches = (tasks[first : first + size] for first in range(0, len(tasks), size))
+            for finished in as_finished(partial(map_in_time, function), batches, run):
+                outcomes |= finished
+                tell()
     with suppress(Stopped):
-        map_tasks(attempt, tasks, run, worth_threads)
+        map_tasks(attempt, [task for task in tasks if task not in outcomes], run, worth_threads)
     tell()
     return {task: outcomes[task] for task in tasks if task in outcomes}
 

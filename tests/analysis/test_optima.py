@@ -119,8 +119,8 @@ def test_nothing_is_claimed_without_time_or_beyond_reach():
 def test_the_first_order_lp_lists_the_same_optima_as_the_simplex(monkeypatch):
     instance, points = lloc_opt.generate("gauss", 14, noise=0.05)
     found = []
-    for fewest_variables in (0, 10**9):
-        monkeypatch.setattr("lloc_opt.engines.search.gaps._VARIABLES_FOR_PROXIMAL", fewest_variables)
+    for spread in (10**9, 0):
+        monkeypatch.setattr("lloc_opt.engines.search.one_order.WIDEST_SPREAD", spread)
         found.append(ranges(instance, order=np.argsort(points).tolist()))
     assert [one.all_placements for one in found] == [True, True]
     np.testing.assert_allclose(*([one.overall[item] for item in range(14)] for one in found), atol=1e-6)

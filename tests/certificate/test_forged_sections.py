@@ -41,6 +41,7 @@ def with_steps(counters, *steps):
         ([], "leave some placements open"),
         ([TREE, {"open": True}], "leave some placements open"),
         ([TREE, LEAF], "do not prove its bound"),
+        ([TREE, ONE_DUAL | {"apart": [0, 0, 1]}], "no variable"),
         ([{"variables": []}, LEAF], "do not prove its bound"),
         ([TREE | {"given": [-1]}, LEAF], "does not cover all"),
         ([TREE | {"given": [4]}, LEAF], "does not cover all"),

@@ -21,6 +21,7 @@ CLAIMS = {
     "margin": ("optimum", "free", 7),
     "cores": ("optimum", "free", 5),
     "tree": ("optimum", "free", 7),
+    "apart": ("optimum", "free", 146),
     "cycles": ("bound", "free", 7),
     "ordered_cycles": ("bound", "fixed", 15),
 }
@@ -140,3 +141,13 @@ def test_subtrees_join_by_concatenation_and_none_may_be_missing(stored, file):
     assert "does not cover all" in file.verdict(data, [header, section, *parts[0]]).reason
     renamed = parts[1][0] | {"variables": [-number for number in tree["variables"]]}
     assert "not those of an open leaf" in file.verdict(data, [*top, *parts[0], renamed, second]).reason
+
+
+def test_an_order_that_is_set_apart_needs_a_proof_of_its_own(stored, file):
+    data, records = stored("apart")
+    table = next(place for place, record in enumerate(records) if "forms" in record)
+    assert "set apart has no proof" in file.verdict(data, records[:table]).reason
+    for record in records[:table]:
+        if "apart" in record:
+            record["apart"] = record["apart"][::-1]
+    assert not file.verdict(data, records)

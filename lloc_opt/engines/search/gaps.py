@@ -1,6 +1,7 @@
 """The gap problem: the best placement that keeps the items in a given order."""
 
 import math
+from functools import partial
 
 import numpy as np
 
@@ -47,16 +48,23 @@ def shared_by_gaps(net: Net, run: Run) -> Shared[GapVariables]:
     """On dense triplets each order asks about most signs, so one set of variables may as well serve all."""
     is_dense = len(net) >= _DENSE_ROWS_PER_TRIPLE * math.comb(net.num_items, 3)
     can_share = is_dense and net.is_triplets and 2 < net.num_items <= MAX_FREE_ITEMS
-    variables = GapVariables.of_all_triples(net.num_items) if can_share else None
-    return Shared(variables, lambda ranks: GapVariables.asked_by(net, ranks, run))
+    own = partial(GapVariables.asked_by, net, run=run)
+    if can_share:
+        return Shared(GapVariables.of_all_triples(net.num_items), own)
+    return Shared(own(np.arange(net.num_items)) if net.ordered else None, own)
 
 
 class GapProblem(OneOrder):
     def __init__(
-        self, best: Incumbent, order: Ints, run: Run, shared: Shared[GapVariables] | None = None
+        self,
+        best: Incumbent,
+        order: Ints,
+        run: Run,
+        shared: Shared[GapVariables] | None = None,
+        given: Ints | None = None,
     ) -> None:
         net = best.net
-        super().__init__(best, order, run, shared or shared_by_gaps(net, run))
+        super().__init__(best, order, run, shared or shared_by_gaps(net, run), given)
         self._forms = self._variables.forms
         self._constant, costs = self._variables.costs(net, self._ranks)
         self._finder = new_finder(net.num_items, len(self._forms), ordered=True, seed=run.seed)

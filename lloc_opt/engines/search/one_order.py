@@ -1,7 +1,8 @@
 """What the gap problems with and without a margin have in common."""
 
+import copy
 from abc import ABC, abstractmethod
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -25,6 +26,8 @@ _RESOLUTION = 1e-3
 WIDEST_SPREAD = 10_000
 _NODES_BEFORE_SIMPLEX = 30
 
+_NUM_LANES, _NODES_FOR_LANES, _VARIABLES_FOR_LANES = 8, 100, 1500
+
 _SWEEPS = 20
 _ROUNDS_BETWEEN_SAMPLES = 4
 _WORK_PER_FINDER_WORK = 2
@@ -34,15 +37,18 @@ _WORK_OF_SETTING_UP = 200_000
 class OneOrder(ABC):
     """A tree for one order of the items. Its cost plus `_constant` is the violated weight.
 
-    `best` is a fork, so that orders can be solved side by side.
+    `best` is a fork, so that orders can be solved side by side. The tree covers the points in which the
+    literals `given` hold.
     """
 
     _constant: int
     _finder: Finder
 
-    def __init__(self, best: Incumbent, order: Ints, run: Run, shared: Shared[Any]) -> None:
+    def __init__(
+        self, best: Incumbent, order: Ints, run: Run, shared: Shared[Any], given: Ints | None = None
+    ) -> None:
         self.best, self._order, self._ranks = best.fork(), order, np.argsort(order)
-        self._run, self._shared = run, shared
+        self._run, self._shared, self._given = run, shared, given
         self._variables, self._multipliers = shared.variables_for(self._ranks), shared.multipliers()
         self._useful, self._pool = NO_ROWS, Pool(self._variables.clauses + shared.cuts)
         self._rounds = self._turns = 0
@@ -61,6 +67,9 @@ class OneOrder(ABC):
         return SimplexLP(self._costs, self._variables.clauses)
 
     def _start(self, lp: LP) -> None:
+        self._lanes: list[OneOrder] = []
+        self._is_proximal = isinstance(lp, ProximalLP)
+        lp = lp if self._given is None else lp.with_true(self._given)
         recorder = self.best.proof and Recorder(self.best.proof.spool, self._multipliers)
         self.tree = Tree(lp, self._policy(memory=self._shared.memory_for_a_tree), self._run, recorder)
         self.proof = self._table and GapProof(self._table, self._constant, self.tree.proof)
@@ -76,6 +85,33 @@ class OneOrder(ABC):
     @property
     def work(self) -> int:
         return _WORK_OF_SETTING_UP + self.tree.work + _WORK_PER_FINDER_WORK * int(self._finder.work[0])
+
+    def solve(self, max_nodes: int, is_alone: bool = False) -> None:
+        """A large tree that no other runs beside has its nodes dealt to lanes."""
+        tree, is_worth_lanes = self.tree, self._is_proximal and len(self._costs) >= _VARIABLES_FOR_LANES
+        if not (is_alone and is_worth_lanes and tree.num_nodes >= _NODES_FOR_LANES):
+            tree.solve(self, max_nodes)
+            return
+        self._lanes = lanes = self._lanes or [self._new_lane(number) for number in range(_NUM_LANES)]
+        last, self._pool.is_open = tree.num_nodes + max_nodes, False
+        while tree.num_open and tree.num_nodes < last:
+            for lane in lanes:
+                lane.best.merge(self.best)
+            try:
+                tree.advance(lanes)
+            finally:
+                for lane in lanes:
+                    self.best.merge(lane.best)
+        for lane in lanes:
+            self._useful, lane._useful = self._useful + lane._useful, NO_ROWS
+            self._finder.work[0], lane._finder.work[0] = self._finder.work[0] + lane._finder.work[0], 0
+        self._pool.is_open = True
+
+    def _new_lane(self, number: int) -> Self:
+        lane = copy.copy(self)
+        lane.best, lane._finder, lane._useful = self.best.fork(), copy.deepcopy(self._finder), NO_ROWS
+        lane._finder.random_state[0], lane._finder.work[0] = self._run.seed % 2**31 + number + 1, 0
+        return lane
 
     def separate(self, lp: LP) -> Rows:
         self._rounds += 1

@@ -83,7 +83,7 @@ class OrderByOrder(Method):
         self._num_turns += size
         batch = [candidate for candidate in batch if candidate.bound < best.cutoff]
         try:
-            turn = partial(self._turn, problem_of)
+            turn = partial(self._turn, problem_of, len(batch) == 1)
             self._gap_work += sum(map_tasks(turn, batch, self.run, len(best.net) > _ROWS_WORTH_A_THREAD))
         finally:
             for candidate in batch:
@@ -101,12 +101,12 @@ class OrderByOrder(Method):
             if candidate.problem.tree.num_open:
                 self._suspend(candidate)
 
-    def _turn(self, problem_of: Callable[[Ints], OneOrder], candidate: _Candidate) -> int:
+    def _turn(self, problem_of: Callable[[Ints], OneOrder], is_alone: bool, candidate: _Candidate) -> int:
         """Returns the work done."""
         work = candidate.problem.work if candidate.problem else 0
         problem = candidate.problem = candidate.problem or problem_of(candidate.order)
         problem.best.merge(self.best)
-        problem.tree.solve(problem, candidate.max_nodes)
+        problem.solve(candidate.max_nodes, is_alone)
         return problem.work - work
 
     def _suspend(self, candidate: _Candidate) -> None:

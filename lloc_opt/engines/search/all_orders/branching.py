@@ -22,15 +22,15 @@ _MAX_ROUNDS = 25
 class OrderFirst(Policy):
     """Strong branching measured worse: a child gains mostly from cuts that a short trial never finds."""
 
-    def __init__(self, variables: Variables) -> None:
+    def __init__(self, variables: Variables, starts_warm: bool) -> None:
         super().__init__(memory=MEMORY_BUDGET_BYTES // 4)
-        self._variables = variables
+        self._variables, self._starts_warm = variables, starts_warm
         self.least_gap = _LEAST_GAP_IN_WEIGHTS * float(np.median(variables.costs[variables.costs > 0]))
 
     def should_split(self, lp: LP, bounds: list[float], gap: float, is_root: bool) -> bool:
         # Where the bound has all but met the cut-off, only branching finds out which of them has to give.
         rounds, gap = len(bounds), max(gap, self.least_gap)
-        if is_root:
+        if is_root and not self._starts_warm:
             return rounds > _LEAST_ROOT_ROUNDS and bounds[-1] - bounds[3 * rounds // 4] <= _ROOT_STALL * gap
         stalled = rounds > _WINDOW + 1 and bounds[-1] - bounds[-1 - _WINDOW] <= self.stall * gap
         return stalled or rounds > _MAX_ROUNDS

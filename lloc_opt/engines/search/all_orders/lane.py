@@ -1,5 +1,7 @@
 """The problem over all orders as one thread sees it: where its cuts and its placements come from."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from lloc_opt.cutting.lp import LP
@@ -8,12 +10,13 @@ from lloc_opt.cutting.proximal_lp import ProximalLP
 from lloc_opt.cutting.rows import NO_ROWS, Rows
 from lloc_opt.engines.anneal.engine import polish
 from lloc_opt.engines.search.all_orders.geometry import Geometry, Held
-from lloc_opt.engines.search.all_orders.local_cuts import LocalCuts
+from lloc_opt.engines.search.all_orders.local_cuts import LocalCuts, patterns_for
 from lloc_opt.engines.search.all_orders.matching import Patterns
 from lloc_opt.engines.search.all_orders.variables import Variables
 from lloc_opt.engines.search.gaps import GapProblem
-from lloc_opt.problem.arrays import Ints
+from lloc_opt.problem.arrays import Bools, Ints
 from lloc_opt.problem.incumbent import Incumbent
+from lloc_opt.problem.net import Net
 from lloc_opt.runtime.run import Run
 
 SWEEPS = 20
@@ -36,20 +39,28 @@ _NEAR = 0.97
 _POLISHING_WORK_PER_ROW = 1500
 
 
+class Tables(NamedTuple):
+    """What every tree over the same rows can use."""
+
+    variables: Variables
+    patterns: Patterns
+    pool: Pool
+
+    @classmethod
+    def of(cls, net: Net) -> "Tables":
+        variables = Variables(net)
+        return cls(variables, patterns_for(variables), Pool(NO_ROWS))
+
+
 class Lane:
-    def __init__(
-        self,
-        best: Incumbent,
-        variables: Variables,
-        patterns: Patterns,
-        pools: list[Pool],
-        run: Run,
-        number: int,
-    ) -> None:
-        self.best, self._pools, self._run = best.fork(), pools, run
+    """`other_orders` has the clauses that keep the tree out of the orders which it has set apart."""
+
+    def __init__(self, best: Incumbent, tables: Tables, other_orders: Pool, run: Run, number: int) -> None:
+        self.best, self._pools, self._run = best.fork(), (tables.pool, other_orders), run
         self.settled_order: Ints | None = None
-        self._local = LocalCuts(variables, patterns, np.random.default_rng([run.seed, number]))
-        self._geometry = Geometry(best.net, variables, run, run.seed + number)
+        self._first_left = tables.variables.first_left
+        self._local = LocalCuts(tables.variables, tables.patterns, np.random.default_rng([run.seed, number]))
+        self._geometry = Geometry(best.net, tables.variables, run, run.seed + number)
         self._useful = NO_ROWS
         self._tried: set[bytes] = set()
         self._rounds = self._placing_work = self._other_work = 0
@@ -76,7 +87,7 @@ class Lane:
         if not self._is_settled and len(cuts := self._early_cuts(lp, work)):
             return cuts
         if self._rounds % _ROUNDS_BETWEEN_POOLINGS == 0:
-            self._useful += selected(lp.rows, (lp.duals > 0) & (np.diff(lp.rows.starts) > 3))
+            self._useful += selected(lp.rows, (lp.duals > 0) & self._is_worth_pooling(lp.rows))
         # A single point must be accepted or cut off, so there no basic inequality may go untested.
         basic_work = _BASIC_SHARE * work if lp.is_free.any() else 1e15
         cuts = self._local.violated(lp.values, basic_work, _DEEP_SHARE * work)
@@ -91,6 +102,11 @@ class Lane:
             rays = self._place(lp, held)
             cuts += rays.select(rays.slack(lp.values) < -0.02) if len(rays) else rays
         return cuts
+
+    def _is_worth_pooling(self, rows: Rows) -> Bools:
+        """Not the clauses on pairs alone, as those that set an order apart hold in this tree only."""
+        lowest = np.minimum.reduceat(abs(rows.literals), rows.starts[:-1])
+        return np.asarray((np.diff(rows.starts) > 3) & (lowest <= self._first_left))
 
     def _early_cuts(self, lp: ProximalLP, work: int) -> Rows:
         cuts = self._local.violated(lp.values, _EARLY_SHARE * work, 0)
@@ -117,6 +133,6 @@ class Lane:
         unrecorded = self.best.fork()
         unrecorded.proof = None
         gaps = GapProblem(unrecorded, order, self._run)
-        gaps.tree.solve(gaps, _GAP_NODES)
+        gaps.solve(_GAP_NODES)
         self.best.merge(gaps.best)
         self._other_work += gaps.work

@@ -20,9 +20,9 @@ class TreeOverAllOrders(OrderByOrder):
         return not net.ordered and net.is_triplets and len(net) > 0 and net.num_items <= MAX_ITEMS
 
     def source(self) -> OrderSource:
-        from lloc_opt.engines.search.all_orders.search import AllOrders
+        from lloc_opt.engines.search.all_orders.search import AllOrders, Tables
 
-        search = AllOrders(self.best, self.run)
+        search = AllOrders(self.best, self.run, Tables.of(self.best.net))
         if proof := self.best.proof:
             self._listed = ListedOrders(proof.spool, 0, {"cover": "statements"}, search.lines)
         return search

@@ -6,7 +6,6 @@ come.
 """
 
 import threading
-from collections.abc import Iterator
 from itertools import compress
 
 import numpy as np
@@ -54,13 +53,12 @@ class Reasons:
         """This clause asks for any order but one, which has a proof of its own."""
         self._orders_apart[clause.literals.tobytes()] = order
 
-    def lines(self, given: Ints, root: ProofNode, bound: int) -> Iterator[bytes]:
-        """A tree in whose root these literals hold. It shares nothing with the lines of any other."""
+    def table(self, given: Ints, root: ProofNode) -> bytes:
+        """The record before a tree in whose root these literals hold. It shares nothing with any other."""
         root.seal_all()  # Each node may add inequalities.
         kinds, *items = self._said[1 : self._num_variables + 1].astype(np.int64).T
         meanings = statement_numbers(kinds, items, self._num_items)
-        yield line_of({"variables": meanings, "given": given, "inequalities": self._inequalities})
-        yield from root.lines(self.spool, bound)
+        return line_of({"variables": meanings, "given": given, "inequalities": self._inequalities})
 
     def __call__(self, rows: Rows, duals: Ints) -> Record:
         shapes, roles = np.empty(len(rows), np.int64), np.empty((len(rows), MAX_ROLES), np.int16)

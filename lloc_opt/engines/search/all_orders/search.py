@@ -10,10 +10,8 @@ from lloc_opt.cutting.recorder import Recorder
 from lloc_opt.cutting.rows import NO_ROWS, Rows
 from lloc_opt.cutting.tree import Tree
 from lloc_opt.engines.search.all_orders.branching import OrderFirst
-from lloc_opt.engines.search.all_orders.lane import SWEEPS, Lane
-from lloc_opt.engines.search.all_orders.local_cuts import patterns_for
+from lloc_opt.engines.search.all_orders.lane import SWEEPS, Lane, Tables
 from lloc_opt.engines.search.all_orders.reasons import Reasons
-from lloc_opt.engines.search.all_orders.variables import Variables
 from lloc_opt.engines.search.sources import Survivors
 from lloc_opt.problem.arrays import Ints
 from lloc_opt.problem.incumbent import Incumbent
@@ -30,21 +28,35 @@ _MAX_LANES = 32
 
 
 class AllOrders:
-    def __init__(self, best: Incumbent, run: Run) -> None:
-        self._best, self._run, self._variables = best, run, Variables(best.net)
-        self._patterns, self._pool = patterns_for(self._variables), Pool(NO_ROWS)
-        self._policy = OrderFirst(self._variables)
+    """It covers the placements in which the literals `given` hold. `warm` is the state of an LP near them."""
+
+    def __init__(
+        self,
+        best: Incumbent,
+        run: Run,
+        tables: Tables,
+        max_lanes: int = _MAX_LANES,
+        given: Ints | None = None,
+        warm: dict[str, np.ndarray] | None = None,
+    ) -> None:
+        self._best, self._run, self._tables, variables = best, run, tables, tables.variables
+        self._policy, self._first_lane = OrderFirst(variables, starts_warm=bool(warm)), int(bool(warm))
         self._lanes: list[Lane] = []
-        self._handed_out: set[bytes] = set()
+        self.orders_apart: dict[bytes, Ints] = {}
         self._other_orders = Pool(NO_ROWS)
-        # One of two mirror images is enough, and the two ends tell them apart most firmly.
-        self.mirror = int(self._variables.left[best.positions.argmin(), best.positions.argmax()])
-        lp = ProximalLP(self._variables.costs, SWEEPS, stride=_STRIDE)
-        lp.start_at(self._variables.centre())
-        self._max_lanes = max(2, min(_MAX_LANES, self._policy.memory // (4 * lp.size)))
-        self.reasons = Reasons(self._variables, best.proof.spool) if best.proof else None
-        recorder = Recorder(self.reasons.spool, self.reasons) if self.reasons else None
-        self.tree = Tree(lp.with_true(np.array([self.mirror])), self._policy, run, recorder)
+        self._covers_all = given is None
+        if given is None or not len(given):
+            # One of two mirror images is enough, and the two ends tell them apart most firmly.
+            given = np.array([int(variables.left[best.positions.argmin(), best.positions.argmax()])])
+        self._given, lp = given, ProximalLP(variables.costs, SWEEPS, stride=_STRIDE)
+        if warm:
+            lp.resume(warm)
+        else:
+            lp.start_at(variables.centre())
+        self._max_lanes = min(max_lanes, max(2, self._policy.memory // (4 * lp.size)))
+        self._reasons = Reasons(variables, best.proof.spool) if best.proof else None
+        recorder = Recorder(self._reasons.spool, self._reasons) if self._reasons else None
+        self.tree = Tree(lp.with_true(given), self._policy, run, recorder)
 
     @property
     def work(self) -> int:
@@ -52,47 +64,47 @@ class AllOrders:
 
     @property
     def threshold(self) -> int:
-        """For the orders that have not been handed out."""
-        return min(self.tree.bound, self._best.cutoff) if self._handed_out else self.tree.bound
+        """For the orders that have not been set apart."""
+        return self.tree.bound
+
+    def table(self) -> bytes:
+        assert self._reasons
+        return self._reasons.table(self._given, self.tree.proof)
 
     def lines(self, bound: int) -> Iterator[bytes]:
-        assert self.reasons
-        return self.reasons.lines(np.array([self.mirror]), self.tree.proof, bound)
+        assert self._reasons
+        yield self.table()
+        yield from self.tree.proof.lines(self._reasons.spool, bound)
 
     def advance(self) -> Survivors:
-        """Orders that the tree covers no longer. Their bounds must pass the threshold before it goes on."""
+        """Returns orders that the tree has settled on, and covers no longer."""
         # Close to the end, what is missing is more often the best placement than the bound.
         self._policy.dives = self._best.cutoff - self.tree.bound <= self._policy.least_gap
         lanes = self._lanes
         while len(lanes) < min(2 + 2 * (self.tree.num_nodes // (2 * _NODES_PER_LANE)), self._max_lanes):
-            lanes.append(
-                Lane(
-                    self._best,
-                    self._variables,
-                    self._patterns,
-                    [self._pool, self._other_orders],
-                    self._run,
-                    len(lanes),
-                )
-            )
+            number = self._first_lane + len(lanes)
+            lanes.append(Lane(self._best, self._tables, self._other_orders, self._run, number))
         for lane in lanes:
             lane.best.merge(self._best)
+            lane.settled_order = None
         try:
             self.tree.advance(lanes)
         finally:
             for lane in lanes:
                 self._best.merge(lane.best)
         if len(useful := sum((lane.hand_over_cuts() for lane in lanes), NO_ROWS)):
-            self._pool.refresh(useful, _POOLED_CUTS)
-        return [(0, order) for lane in lanes if (order := self._hand_out(lane)) is not None]
+            self._tables.pool.refresh(useful, _POOLED_CUTS)
+        if self._covers_all and not self.orders_apart:
+            self._best.raise_bound(self.tree.bound)  # Uncapped, so that an unsound cut is an error.
+        settled = [lane.settled_order for lane in lanes if self.tree.num_open]
+        return [(0, order) for order in settled if order is not None and self.set_apart(order)]
 
-    def _hand_out(self, lane: Lane) -> Ints | None:
-        order, lane.settled_order = lane.settled_order, None
-        if order is None or order.tobytes() in self._handed_out or not self.tree.num_open:
-            return None
-        self._handed_out.add(order.tobytes())
-        another_order = Rows.of_lists([self._variables.left[order[1:], order[:-1]].astype(np.int64)])
-        self._other_orders.add(another_order)
-        if self.reasons:
-            self.reasons.set_apart(order, another_order)
-        return order
+    def set_apart(self, order: Ints) -> bool:
+        """Returns whether that is new."""
+        if is_new := order.tobytes() not in self.orders_apart:
+            self.orders_apart[order.tobytes()] = order
+            swaps = Rows.of_lists([self._tables.variables.left[order[1:], order[:-1]].astype(np.int64)])
+            self._other_orders.add(swaps)
+            if self._reasons:
+                self._reasons.set_apart(order, swaps)
+        return is_new

@@ -1,0 +1,81 @@
+"""Parts, groups and replicates on a Dask cluster of this machine's own."""
+
+import json
+import socket
+
+import numpy as np
+import pytest
+from click.testing import CliRunner
+from distributed import LocalCluster
+
+import lloc_opt
+from lloc_opt.cli.main import main
+from lloc_opt.formats.output import write_table
+from lloc_opt.parts import folder
+
+
+@pytest.fixture
+def cluster():
+    options = {"host": "127.0.0.1", "protocol": "tcp", "dashboard_address": None, "processes": False}
+    with LocalCluster(n_workers=2, threads_per_worker=1, **options) as cluster:
+        yield cluster
+
+
+def num_tasks(cluster):
+    return sum(worker.state.executed_count for worker in cluster.workers.values())
+
+
+@pytest.mark.usefixtures("small_parts")
+@pytest.mark.parametrize("lost", ["nothing", "a worker", "the scheduler"])
+def test_a_proof_outlives_what_is_lost(lost, cluster, tmp_path, monkeypatch):
+    data, keep, kept = lloc_opt.generate("flip", 8, noise=0.35, seed=2)[0], folder.Shelf.keep, []
+
+    def keep_and_lose(shelf, finished):
+        keep(shelf, finished)
+        kept.append(num_tasks(cluster))
+        if len(kept) == 2 and lost != "nothing":
+            cluster.close() if lost == "the scheduler" else cluster.sync(cluster.workers[0].close)
+
+    monkeypatch.setattr(folder.Shelf, "keep", keep_and_lose)
+    result = lloc_opt.solve(data, dask=cluster.scheduler_address, certificate=tmp_path / "proof")
+    assert (result.status, result.violated) == ("optimal", lloc_opt.solve(data).violated)
+    assert lloc_opt.verify(data, tmp_path / "proof").kind == "optimum"
+    assert len(kept) > 2
+    assert kept[0] > 0
+    assert any("without the cluster" in note for note in result.notes) == (lost == "the scheduler")
+
+
+def test_groups_and_their_certificates_come_back_from_the_workers(cluster, tmp_path):
+    groups = {f"p{k}": lloc_opt.generate("gauss", 7, seed=k)[0] for k in range(5)}
+    rows = [(row[0], row[-2], row[-1], name) for name, one in groups.items() for row in one.label_rows()]
+    write_table(tmp_path / "data.csv", ["anchor", "near", "far", "who"], rows)
+    options = ["--by", "who", "--json", "--certificate", str(tmp_path), "--dask", cluster.scheduler_address]
+    answer = json.loads(CliRunner().invoke(main, ["solve", str(tmp_path / "data.csv"), *options]).stdout)
+    assert num_tasks(cluster) == len(groups)
+    for name, group in groups.items():
+        verdict = lloc_opt.verify(group, answer["certificates"][name])
+        assert answer["groups"][name]["violated"] == verdict.value == lloc_opt.solve(group).violated
+
+
+def test_resampling_gives_the_same_on_a_cluster(cluster):
+    data = lloc_opt.generate("gauss", 6, 120)[0]
+    found = lloc_opt.bootstrap(data, replicates=60, dask=cluster.scheduler_address)
+    assert num_tasks(cluster) > 2
+    assert np.array_equal(found.replicates, lloc_opt.bootstrap(data, replicates=60).replicates)
+
+
+@pytest.mark.parametrize("by", [None, np.arange(200) % 2], ids=["one", "groups"])
+def test_so_does_a_report(by, cluster):
+    data = lloc_opt.generate("gauss", 5, 200)[0]
+    found = lloc_opt.report(data, by=by, dask=cluster.scheduler_address)
+    assert num_tasks(cluster) > 2
+    assert found.summary == lloc_opt.report(data, by=by).summary
+
+
+def test_an_address_where_no_scheduler_answers_is_a_clear_error(monkeypatch):
+    monkeypatch.setattr("lloc_opt.runtime.cluster._SECONDS_TO_CONNECT", 0.2)
+    with socket.socket() as ours:
+        ours.bind(("127.0.0.1", 0))
+        for address in f"tcp://127.0.0.1:{ours.getsockname()[1]}", "nonsense://":
+            with pytest.raises(lloc_opt.InputError, match="cannot reach a Dask scheduler"):
+                lloc_opt.solve([(0, 1, 2)], dask=address)
