@@ -47,7 +47,7 @@ def point_or_rays(
     tableau = simplex.start_tableau(floors[:num_items], False)
     pivots = _pivots_per_call(len(system), num_items)
     rays: list[Ray] = []
-    finder, num_tries = _finder_for(forms, num_items) if short else None, 0
+    finder, num_tries = None, 0
     for _ in range(most + _PIVOTS_PER_ITEM * num_items // pivots):
         run.check()
         blocked = simplex.pivot_until_decided(system, floors, tableau, pivots)
@@ -62,7 +62,7 @@ def point_or_rays(
             break
         support = np.append(tableau.basis[tableau.ray > 0], blocked) - num_items
         support = support[support >= 0]
-        ray = _shortened(finder, support) if finder else None
+        ray = _shortened(finder := finder or _finder_for(forms, num_items), support) if short else None
         if ray := ray or _confirmed(system, blocked, tableau):
             rays.append(ray)
         if (num_tries := num_tries + 1) == most:

@@ -51,8 +51,9 @@ class Ledger:
     @property
     def bound(self) -> int:
         bounds = {name: leaf.bound for name, leaf in self._leaves.items()}
-        # Each part comes after those that it rests on.
-        for part in sorted(list(self.parts.values())[::-1], key=lambda p: self._leaves[p.name].order is None):
+        # A part rests on later ones, and on gap problems of any age.
+        latest_first = reversed(self.parts.values())
+        for part in sorted(latest_first, key=lambda part: self._leaves[part.name].order is None):
             least = min([part.bound] + [bounds[leaf.name] for leaf in part.duties])
             bounds[part.name] = max(bounds[part.name], least)
         return bounds[self._root.name]

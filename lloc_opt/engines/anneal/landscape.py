@@ -7,7 +7,7 @@ import numpy as np
 
 from lloc_opt.engines.anneal.line import new_line
 from lloc_opt.engines.anneal.stopping import is_running
-from lloc_opt.engines.anneal.sweeps import Asks, Chain, index_rows, sweep
+from lloc_opt.engines.anneal.sweeps import Asks, Chain, index_rows, measure_slack, sweep
 from lloc_opt.problem.arrays import Floats
 from lloc_opt.problem.net import Net
 from lloc_opt.runtime.run import Run
@@ -15,7 +15,6 @@ from lloc_opt.runtime.run import Run
 # Work is counted in rows visited.
 _WORK_BETWEEN_CHECKS = 10_000_000
 _WORK_OF_A_MOVE = 50
-_ROWS_AT_ONCE = 100_000
 
 
 class Sample(NamedTuple):
@@ -72,7 +71,5 @@ class Landscape:
 
     def _slack(self, x: Floats) -> Floats:
         slack = np.empty(len(self.net))
-        for first in range(0, len(slack), _ROWS_AT_ONCE):
-            a, b, c, d = x[self.net.rows[first : first + _ROWS_AT_ONCE]].T
-            slack[first : first + _ROWS_AT_ONCE] = abs(c - d) - abs(a - b)
+        measure_slack(self.net.rows, x, slack)
         return slack

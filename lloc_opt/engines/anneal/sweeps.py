@@ -71,6 +71,12 @@ def index_rows(asks: Asks) -> None:
 
 
 @lean_kernel
+def measure_slack(rows: Ints, x: Floats, slack: Floats) -> None:
+    for row in range(len(rows)):
+        slack[row] = abs(x[rows[row, 2]] - x[rows[row, 3]]) - abs(x[rows[row, 0]] - x[rows[row, 1]])
+
+
+@lean_kernel
 def _window(down: float, up: float, state: Ints) -> tuple[float, float]:
     """How far to look on either side, within these limits."""
     reach = max(down, up) * min(1.0, 1.5 * uniform(state) + 0.15) ** 3

@@ -16,7 +16,7 @@ from lloc_opt.runtime.errors import SolverError
 from lloc_opt.runtime.run import Run
 
 MAX_ROWS = 100_000
-FIRST_EFFORT = 3
+FIRST_EFFORT, _ITEMS_EASY_TO_ANNEAL = 3, 12
 
 _CONFLICTS_PER_STEP = 300
 _WORK_PER_CONFLICT, _WORK_PER_CONFLICT_AND_ROW = 14_000, 15
@@ -36,7 +36,8 @@ class MaxSat(Engine):
         return f"it takes at most {MAX_ROWS:,} distinct comparisons" if len(net) > MAX_ROWS else None
 
     def steps(self, best: Incumbent, run: Run) -> Iterator[None]:
-        return take_turns([Annealing(best, run, FIRST_EFFORT), Cores(best, run)], best, run)
+        effort = FIRST_EFFORT if best.net.num_items > _ITEMS_EASY_TO_ANNEAL else 1
+        return take_turns([Annealing(best, run, effort), Cores(best, run)], best, run)
 
 
 class Cores(Method):

@@ -15,7 +15,7 @@ from lloc_opt.problem.arrays import Floats, Ints, Positions
 from lloc_opt.problem.net import Net
 from lloc_opt.runtime.run import Run
 
-_MOST_SLACK = 0.45
+_MOST_SLACK, _MEAN_SLACK = 0.45, 0.22
 _DOUBT_WHEN_SETTLED = 0.3
 _WORK_PER_ROW = 60
 _WORK_PER_FINDER_WORK = 2
@@ -37,7 +37,7 @@ class Geometry:
         self._net, self._variables, self._run = net, variables, run
         self._pairs = np.array(list(combinations(range(net.num_items), 2))).T
         self._finder = new_finder(net.num_items, len(net) + self._pairs.shape[1], ordered=False, seed=seed)
-        self._own_work = 0
+        self._finder.mean_slack[0], self._own_work = _MEAN_SLACK, 0
 
     @property
     def work(self) -> int:

@@ -27,12 +27,14 @@ _FEWEST_EARLY_ROUNDS, _MOST_EARLY_ROUNDS = 8, 50
 _NEW_ROWS_WHEN_SETTLED = 0.1
 
 # Work for each kind of cut, as a share of what the LP takes for one round.
-_EARLY_SHARE, _BASIC_SHARE, _DEEP_SHARE, _FARKAS_SHARE = 3, 0.4, 0.5, 0.1
+_EARLY_SHARE = 3
+# For basic, deep and Farkas cuts. Below the root, most deep cuts that are needed come from the pool.
+_SHARES_AT_THE_ROOT, _SHARES_BELOW = (0.4, 0.5, 0.1), (0.25, 0.1, 0.15)
 _MAX_RAYS = 200
 
 _PLACING_SHARE = 0.06
 _GAP_NODES = 5
-_ROUNDS_BETWEEN_POOLINGS = 5
+_ROUNDS_BETWEEN_POOLINGS = 3
 _ATTEMPTS_TO_PLACE = 10
 # A point that costs less than this share of the cut-off is too far from any placement to be worth rounding.
 _NEAR = 0.97
@@ -58,6 +60,7 @@ class Lane:
     def __init__(self, best: Incumbent, tables: Tables, other_orders: Pool, run: Run, number: int) -> None:
         self.best, self._pools, self._run = best.fork(), (tables.pool, other_orders), run
         self.settled_order: Ints | None = None
+        self.is_at_root = True
         self._first_left = tables.variables.first_left
         self._local = LocalCuts(tables.variables, tables.patterns, np.random.default_rng([run.seed, number]))
         self._geometry = Geometry(best.net, tables.variables, run, run.seed + number)
@@ -88,15 +91,16 @@ class Lane:
             return cuts
         if self._rounds % _ROUNDS_BETWEEN_POOLINGS == 0:
             self._useful += selected(lp.rows, (lp.duals > 0) & self._is_worth_pooling(lp.rows))
+        basic, deep, farkas = _SHARES_AT_THE_ROOT if self.is_at_root else _SHARES_BELOW
         # A single point must be accepted or cut off, so there no basic inequality may go untested.
-        basic_work = _BASIC_SHARE * work if lp.is_free.any() else 1e15
-        cuts = self._local.violated(lp.values, basic_work, _DEEP_SHARE * work)
+        basic_work = basic * work if lp.is_free.any() else 1e15
+        cuts = self._local.violated(lp.values, basic_work, deep * work)
         for pool in self._pools:
             cuts += pool.violated_by(lp.values)
             self._other_work += pool.size
         self.settled_order = self._geometry.settled_order(lp.values)
         held = self._geometry.held(lp.values)
-        cuts += self._geometry.cuts(held, _MAX_RAYS, int(_FARKAS_SHARE * work))
+        cuts += self._geometry.cuts(held, _MAX_RAYS, int(farkas * work))
         is_near = lp.costs @ lp.values > _NEAR * self.cutoff
         if not len(cuts) or (is_near and self._placing_work < _PLACING_SHARE * self.work):
             rays = self._place(lp, held)

@@ -17,10 +17,11 @@ from lloc_opt.problem.arrays import Ints
 from lloc_opt.problem.incumbent import Incumbent
 from lloc_opt.runtime.run import Run
 
-_POOLED_CUTS = 80_000
+_POOLED_CUTS = 150_000
 
 # Longer strides raise the bound sooner, but shake the point so that more rows have to be found.
-_STRIDE = 1.3
+# That costs more than it gains where the time runs out at the root.
+_STRIDE, _SHORT_STRIDE, _VARIABLES_FOR_SHORT_STRIDES = 2.0, 1.3, 70_000
 
 # The number of lanes follows the size of the tree, so that the answer does not depend on the threads.
 _NODES_PER_LANE = 12
@@ -48,7 +49,8 @@ class AllOrders:
         if given is None or not len(given):
             # One of two mirror images is enough, and the two ends tell them apart most firmly.
             given = np.array([int(variables.left[best.positions.argmin(), best.positions.argmax()])])
-        self._given, lp = given, ProximalLP(variables.costs, SWEEPS, stride=_STRIDE)
+        stride = _STRIDE if len(variables.costs) < _VARIABLES_FOR_SHORT_STRIDES else _SHORT_STRIDE
+        self._given, lp = given, ProximalLP(variables.costs, SWEEPS, stride=stride)
         if warm:
             lp.resume(warm)
         else:
@@ -86,7 +88,7 @@ class AllOrders:
             lanes.append(Lane(self._best, self._tables, self._other_orders, self._run, number))
         for lane in lanes:
             lane.best.merge(self._best)
-            lane.settled_order = None
+            lane.settled_order, lane.is_at_root = None, not (self.tree.num_nodes or self._first_lane)
         try:
             self.tree.advance(lanes)
         finally:
