@@ -11,7 +11,7 @@ from typing import Any
 
 import click
 from cases import numbers
-from tables import approx, cblearn, reach, regression, scales, startup, stopping, versus
+from tables import approx, cblearn, long_proofs, reach, regression, scales, startup, stopping, versus
 from tables.settings import Settings
 
 import lloc_opt
@@ -21,7 +21,7 @@ PAGE = Path(__file__).parents[1] / "docs/benchmarks.md"
 
 _EXACT = [versus.exact, versus.small, versus.auto, reach.reach, regression.regression]
 _INEXACT = [cblearn.fit, cblearn.embed, approx.approx, scales.coverage, scales.held_out, scales.dimension]
-_RUNTIME = [regression.features, startup.start_up, stopping.stopping]
+_RUNTIME = [regression.features, startup.start_up, stopping.stopping, long_proofs.long_proofs]
 TABLES = {table.__name__.replace("_", "-"): table for table in _EXACT + _INEXACT + _RUNTIME}
 
 _LIST = "\b\nTables:\n" + "\n".join(f"  {name:14}{table.__doc__}" for name, table in TABLES.items())
