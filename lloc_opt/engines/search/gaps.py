@@ -45,7 +45,10 @@ class _WithinCuts(Policy):
 
 
 def shared_by_gaps(net: Net, run: Run) -> Shared[GapVariables]:
-    """On dense triplets each order asks about most signs, so one set of variables may as well serve all."""
+    """On dense triplets each order asks about most signs, so one set of variables may as well serve all.
+
+    A known order is the only one, so its own variables do.
+    """
     is_dense = len(net) >= _DENSE_ROWS_PER_TRIPLE * math.comb(net.num_items, 3)
     can_share = is_dense and net.is_triplets and 2 < net.num_items <= MAX_FREE_ITEMS
     own = partial(GapVariables.asked_by, net, run=run)

@@ -51,7 +51,7 @@ class OneOrder(ABC):
         self._run, self._shared, self._given = run, shared, given
         self._variables, self._multipliers = shared.variables_for(self._ranks), shared.multipliers()
         self._useful, self._pool = NO_ROWS, Pool(self._variables.clauses + shared.cuts)
-        self._rounds = self._turns = 0
+        self._rounds = self._turns = self._nodes_until_close = 0
 
     def _plant(self, costs: Ints, policy: type[Policy], table: dict[str, Ints]) -> None:
         """`table` says what the variables mean in a certificate."""
@@ -127,8 +127,9 @@ class OneOrder(ABC):
 
     def end_turn(self) -> None:
         """Called between batches and in a fixed sequence."""
-        is_close = self.tree.num_open and self.cutoff - self.tree.bound < self._resolved
-        if is_close and self.tree.num_nodes > _NODES_BEFORE_SIMPLEX:
+        if not self.tree.num_open or self.cutoff - self.tree.bound >= self._resolved:
+            self._nodes_until_close = self.tree.num_nodes
+        elif self.tree.num_nodes > 2 * self._nodes_until_close + _NODES_BEFORE_SIMPLEX:
             self._start(self._simplex())
         cuts, clauses = self._shared.exchange(self._useful), self._variables.clauses
         if self.tree.num_open:

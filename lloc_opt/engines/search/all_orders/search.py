@@ -12,7 +12,7 @@ from lloc_opt.cutting.tree import Tree
 from lloc_opt.engines.search.all_orders.branching import OrderFirst
 from lloc_opt.engines.search.all_orders.lane import SWEEPS, Lane, Tables
 from lloc_opt.engines.search.all_orders.reasons import Reasons
-from lloc_opt.engines.search.sources import Survivors
+from lloc_opt.engines.search.sources import MAX_ORDERED_ROWS, Survivors
 from lloc_opt.problem.arrays import Ints
 from lloc_opt.problem.incumbent import Incumbent
 from lloc_opt.runtime.run import Run
@@ -98,7 +98,8 @@ class AllOrders:
             self._tables.pool.refresh(useful, _POOLED_CUTS)
         if self._covers_all and not self.orders_apart:
             self._best.raise_bound(self.tree.bound)  # Uncapped, so that an unsound cut is an error.
-        settled = [lane.settled_order for lane in lanes if self.tree.num_open]
+        may_set_apart = self.tree.num_open and len(self._best.net) <= MAX_ORDERED_ROWS
+        settled = [lane.settled_order for lane in lanes if may_set_apart]
         return [(0, order) for order in settled if order is not None and self.set_apart(order)]
 
     def set_apart(self, order: Ints) -> bool:
