@@ -29,7 +29,9 @@ def calls_of(name, monkeypatch):
 
 
 def test_lanes_prove_the_same_on_any_number_of_threads(monkeypatch, tmp_path):
-    cases = [(instance, order, lloc_opt.solve(instance, order=order)) for instance, order in map(noisy, range(5))]
+    cases = [
+        (instance, order, lloc_opt.solve(instance, order=order)) for instance, order in map(noisy, range(5))
+    ]
     monkeypatch.setattr(one_order, "_NODES_FOR_LANES", 0)
     monkeypatch.setattr(one_order, "_VARIABLES_FOR_LANES", 0)
     lanes, engine = calls_of("_new_lane", monkeypatch), lloc_opt.Search(warm_start=False)
@@ -44,12 +46,16 @@ def test_lanes_prove_the_same_on_any_number_of_threads(monkeypatch, tmp_path):
 
 
 def test_the_simplex_method_may_take_over_in_the_middle_of_a_proof(monkeypatch, tmp_path):
-    cases = [(instance, order, lloc_opt.solve(instance, order=order)) for instance, order in map(noisy, range(5))]
+    cases = [
+        (instance, order, lloc_opt.solve(instance, order=order)) for instance, order in map(noisy, range(5))
+    ]
     monkeypatch.setattr(one_order, "_RESOLUTION", 10**6)
     monkeypatch.setattr(one_order, "_NODES_BEFORE_SIMPLEX", 0)
     restarts = calls_of("_simplex", monkeypatch)
     for instance, order, expected in cases:
-        lloc_opt.solve(instance, None, lloc_opt.Search(warm_start=False), order, certificate=tmp_path / "proof")
+        lloc_opt.solve(
+            instance, None, lloc_opt.Search(warm_start=False), order, certificate=tmp_path / "proof"
+        )
         verdict = lloc_opt.verify(instance, tmp_path / "proof")
         assert (verdict.kind, verdict.value) == ("optimum", expected.violated)
     assert restarts
