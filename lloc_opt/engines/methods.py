@@ -79,7 +79,7 @@ class Method(ABC):
 
     def is_far_behind(self, other: "Method") -> bool:
         """Forecasts flatter a bound that still has most of its way to go."""
-        return self.best.cutoff - self.bound > _FAR_BEHIND * (self.best.cutoff - other.bound)
+        return self.best.cutoff - self.bound > _FAR_BEHIND * max(1, self.best.cutoff - other.bound)
 
     @property
     def is_spent(self) -> bool:

@@ -26,8 +26,9 @@ def long_proofs(settings: Settings) -> Rows:
     yield "Run", "Optimum", "Seconds", "Parts", "Longest wait for a part", "Certificate", "Seconds to verify"
     runs = {
         "two threads, killed three times": _killed,
-        "two workers, one of them killed": partial(_on_cluster, 2),
-        "one worker": partial(_on_cluster, 1),
+        "one worker": partial(_on_cluster, 1, False),
+        "two workers": partial(_on_cluster, 2, False),
+        "two workers, one of them killed": partial(_on_cluster, 2, True),
     }
     for name, run in settings.chosen(runs):
         with tempfile.TemporaryDirectory() as folder:
@@ -64,13 +65,13 @@ def _killed(command: list) -> tuple[dict, float]:
     return answer, seconds + 3 * _SECONDS_BEFORE_A_KILL
 
 
-def _on_cluster(workers: int, command: list) -> tuple[dict, float]:
+def _on_cluster(workers: int, kills: bool, command: list) -> tuple[dict, float]:
     """Dask starts a new worker in place of the one that is killed."""
     from distributed import LocalCluster
 
     options = {"host": "127.0.0.1", "dashboard_address": None, "threads_per_worker": 1}
     with LocalCluster(n_workers=workers, **options) as cluster:
-        if workers > 1:
+        if kills:
             threading.Timer(_SECONDS_BEFORE_A_KILL, os.kill, (cluster.workers[0].pid, signal.SIGKILL)).start()
         answer, seconds = _timed([*command, "--dask", cluster.scheduler_address])
     require(not any("without the cluster" in note for note in answer["notes"]), str(answer["notes"]))

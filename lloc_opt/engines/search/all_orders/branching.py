@@ -14,7 +14,7 @@ from lloc_opt.problem.limits import MEMORY_BUDGET_BYTES
 _LEAST_ROOT_ROUNDS = 55
 _ROOT_STALL = 0.03
 _LEAST_GAP_IN_WEIGHTS = 2
-_UNDECIDED = 0.3
+_UNDECIDED, _SLIGHT_DOUBT = 0.3, 0.02
 _WINDOW = 2
 _MAX_ROUNDS = 25
 
@@ -25,7 +25,12 @@ class OrderFirst(Policy):
     def __init__(self, variables: Variables, starts_warm: bool) -> None:
         super().__init__(memory=MEMORY_BUDGET_BYTES // 4)
         self._variables, self._starts_warm = variables, starts_warm
+        self._undecided = _UNDECIDED
         self.least_gap = _LEAST_GAP_IN_WEIGHTS * float(np.median(variables.costs[variables.costs > 0]))
+
+    def notice_order_apart(self) -> None:
+        """From the root on. The LP escapes it by doubting many pairs a little, so those need branching."""
+        self._undecided = _SLIGHT_DOUBT
 
     def should_split(self, lp: LP, bounds: list[float], gap: float, is_root: bool) -> bool:
         # Where the bound has all but met the cut-off, only branching finds out which of them has to give.
@@ -45,5 +50,5 @@ class OrderFirst(Policy):
         by_pair = np.append(0, fractions * np.sqrt(tensions))[between].sum(axis=2)
         scores = np.zeros(len(fractions))
         scores[left[left > 0] - 1] = (by_pair + by_pair.T)[left > 0]
-        scores *= fractions * (allowed & (fractions > _UNDECIDED))
+        scores *= fractions * (allowed & (fractions > self._undecided))
         return nearest_literal(lp, scores if scores.any() else fractions * tensions, allowed)

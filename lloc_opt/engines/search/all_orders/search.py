@@ -108,6 +108,8 @@ class AllOrders:
             self.orders_apart[order.tobytes()] = order
             swaps = Rows.of_lists([self._tables.variables.left[order[1:], order[:-1]].astype(np.int64)])
             self._other_orders.add(swaps)
+            if not self.tree.num_nodes:
+                self._policy.notice_order_apart()
             if self._reasons:
                 self._reasons.set_apart(order, swaps)
         return is_new
