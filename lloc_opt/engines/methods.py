@@ -28,6 +28,7 @@ _FAR_BEHIND = 40
 
 # Shares of the leader's work, for a method that may yet overtake it and for the others.
 _LARGE_SHARE, _SMALL_SHARE = 1 / 3, 1 / 16
+_SHARE_WHEN_OVERTAKING = 2
 
 
 class Method(ABC):
@@ -36,6 +37,7 @@ class Method(ABC):
     `bound` is the method's own, and may be a fraction. `growth` is how many times its work so far it is
     forecast to need for a proof. It gets its first turn once the leader has done `entry_work`, which keeps
     small problems from loading it, and its progress is not held against it before it has done `trial_work`.
+    Where the bound rises in jumps, `aim` is what it expects of the jump under way.
     """
 
     engine = "search"
@@ -43,7 +45,7 @@ class Method(ABC):
 
     def __init__(self, best: Incumbent, run: Run) -> None:
         self.best, self.run = best, run
-        self.work = self.bound = 0.0
+        self.work = self.bound = self.aim = 0.0
         self.finished, self.growth = False, math.inf
         self._steps: Iterator[None] | None = None
         self._works, self._bounds = [0.0], [0.0]
@@ -90,6 +92,8 @@ class Method(ABC):
         """The leader's work at which this method gets its next turn."""
         if self is leader:
             return self.work
+        if self.aim > leader.bound:
+            return self.entry_work + self.work / _SHARE_WHEN_OVERTAKING
         rival = _ERROR_OF_FORECASTS * leader.growth * leader.work
         has_promise = self.growth <= _GROWTH_WITH_PROMISE and self.growth * self.work <= rival
         has_promise &= not self.is_far_behind(leader)

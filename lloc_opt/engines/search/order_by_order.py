@@ -58,7 +58,7 @@ class OrderByOrder(Method):
             listed = [first.bound for first in waiting[:1]]
             best.raise_bound(min(best.cutoff, source.threshold, *listed), self._listed)
             self.bound = max(self.bound, min(best.cutoff, self.estimate(source), *listed))
-            self.work = source.work + self._gap_work
+            self.work, self.aim = source.work + self._gap_work, getattr(source, "aim", 0)
             yield
         best.raise_bound(best.cutoff, self._listed)
 

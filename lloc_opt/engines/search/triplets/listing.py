@@ -51,6 +51,7 @@ class Listing:
         self._table, self._table_target = _NO_TABLE, 0
         self._pay = pay_costs(best.net)
         self._between = between_costs(self._pay)
+        self.aim = 0  # The target of the round under way.
         self._packers: list[Packer] = []
         self._rounds: list[tuple[int, int]] = []
         self._round: Iterator[Survivors] | None = None
@@ -70,6 +71,7 @@ class Listing:
 
     def _list_round(self) -> Iterator[Survivors]:
         start, target = self._nodes, min(self._next_target(), self._best.cutoff)
+        self.aim = target
         if target > self._table_target:
             self._table, self._table_target = _NO_TABLE, target  # Two tables need not fit at once.
             self._table = yield from self._counted(prefix_costs(self._between, target))
