@@ -33,3 +33,17 @@ class Engine(ABC):
     def solve(self, best: Incumbent, run: Run) -> None:
         for _ in self.steps(best, run):
             pass
+
+
+class Wrapper(Engine):
+    """Runs another engine in a way of its own, under that engine's name and limits."""
+
+    def __init__(self, engine: Engine) -> None:
+        self._engine, self.margin = engine, engine.margin
+
+    @property
+    def name(self) -> str:  # type: ignore[override]
+        return self._engine.name
+
+    def refusal(self, net: Net) -> str | None:
+        return self._engine.refusal(net)

@@ -3,30 +3,22 @@
 from collections.abc import Iterator
 from contextlib import suppress
 
-from lloc_opt.engines.base import Engine
+from lloc_opt.engines.base import Engine, Wrapper
 from lloc_opt.engines.registry import get_engine
 from lloc_opt.models.margin import without_margin
 from lloc_opt.problem.incumbent import Incumbent
-from lloc_opt.problem.net import Net
 from lloc_opt.problem.proofs import Proof
 from lloc_opt.runtime.run import Run, Stopped
 
 _ENGINES_THAT_RECORD = "auto", "search", "maxsat"
 
 
-class Proving(Engine):
+class Proving(Wrapper):
     """Has an engine record its proof. One that cannot gets half of the time, and `auto` the rest."""
 
     def __init__(self, engine: Engine) -> None:
-        self._engine, self.margin = engine, engine.margin
+        super().__init__(engine)
         self._records = engine.name in _ENGINES_THAT_RECORD or engine.margin is not None
-
-    @property
-    def name(self) -> str:  # type: ignore[override]
-        return self._engine.name
-
-    def refusal(self, net: Net) -> str | None:
-        return self._engine.refusal(net)
 
     def steps(self, best: Incumbent, run: Run) -> Iterator[None]:
         prover, finder = self._engine, None

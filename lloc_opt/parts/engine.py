@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 from queue import PriorityQueue
 
-from lloc_opt.engines.base import Engine
+from lloc_opt.engines.base import Engine, Wrapper
 from lloc_opt.formats.text import FilePath
 from lloc_opt.parts.folder import Shelf, claim_folder
 from lloc_opt.parts.ledger import Ledger
@@ -14,7 +14,6 @@ from lloc_opt.parts.working import PART_SECONDS, Task, Workshop, work_on
 from lloc_opt.problem.arrays import Ints
 from lloc_opt.problem.incumbent import Incumbent
 from lloc_opt.problem.instance import Instance
-from lloc_opt.problem.net import Net
 from lloc_opt.runtime.cluster import as_finished, num_workers
 from lloc_opt.runtime.errors import ClusterError, InputError, OutputError, SolverError
 from lloc_opt.runtime.run import Run, Stopped
@@ -33,16 +32,10 @@ def in_parts(engine: Engine, folder: FilePath, instance: Instance, order: Ints |
     return _InParts(engine, claim_folder(folder, instance, order))
 
 
-class _InParts(Engine):
+class _InParts(Wrapper):
     def __init__(self, engine: Engine, folder: Path) -> None:
-        self._engine, self._folder = engine, folder
-
-    @property
-    def name(self) -> str:  # type: ignore[override]
-        return self._engine.name
-
-    def refusal(self, net: Net) -> str | None:
-        return self._engine.refusal(net)
+        super().__init__(engine)
+        self._folder = folder
 
     def steps(self, best: Incumbent, run: Run) -> Iterator[None]:
         if not Workshop.takes(best.net):
