@@ -76,7 +76,7 @@ class ExactSearch:
         component, tree = self._component, self.tree
         for lp in tree.advance([component]):
             is_due = tree.num_nodes % _NODES_BETWEEN_ROUNDINGS == 0
-            if is_due and (tree.num_nodes or lp.costs @ lp.values < component.weight - 0.5):
+            if is_due and (tree.num_nodes or lp.cost < component.weight - 0.5):
                 component.round(lp.values)
             if lp is self._root and tree.num_nodes and self._is_too_fine and not self._is_hopeless:
                 self._restart_on_simplex()
@@ -100,7 +100,7 @@ class _RemoveArcs(Policy):
             return False
         gap = max(gap, _LEAST_GAP)
         stalled = bounds[-1] - bounds[-1 - _ROOT_WINDOW] <= min(gap / 5, bounds[-1] / 500)
-        return stalled and abs(float(lp.costs @ lp.values) - bounds[-1]) <= gap / 2
+        return stalled and abs(lp.cost - bounds[-1]) <= gap / 2
 
     def is_settled_without_cuts(self) -> bool:
         return False

@@ -29,6 +29,11 @@ class LP(ABC):
         return self.lower < self.upper
 
     @property
+    def cost(self) -> float:
+        """That of `values`. A dot product would wake the threads of BLAS, which then spin on our cores."""
+        return float((self.costs * self.values).sum())
+
+    @property
     def fixed_literals(self) -> Ints:
         return np.concatenate([np.flatnonzero(self.lower) + 1, -np.flatnonzero(self.upper == 0) - 1])
 

@@ -101,7 +101,7 @@ class Lane:
         self.settled_order = self._geometry.settled_order(lp.values)
         held = self._geometry.held(lp.values)
         cuts += self._geometry.cuts(held, _MAX_RAYS, int(farkas * work))
-        is_near = lp.costs @ lp.values > _NEAR * self.cutoff
+        is_near = lp.cost > _NEAR * self.cutoff
         if not len(cuts) or (is_near and self._placing_work < _PLACING_SHARE * self.work):
             rays = self._place(lp, held)
             cuts += rays.select(rays.slack(lp.values) < -0.02) if len(rays) else rays
