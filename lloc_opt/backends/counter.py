@@ -1,15 +1,18 @@
 """A totalizer that grows on demand. PySAT's hides the tree that a proof names, and takes over Ctrl-C."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import cast
 
 
 class Counter:
     """`rhs[k]` is forced true where more than k of the literals are. The name is the one that RC2 reads."""
 
-    def __init__(self, literals: list[int]) -> None:
-        self._size, half = len(literals), len(literals) // 2
-        self._halves = [Counter(literals[:half]), Counter(literals[half:])] if half else []
-        self.rhs = [] if half else literals[:]
+    def __init__(self, parts: Sequence["int | Counter"]) -> None:
+        """A part is a literal, which may come more than once, or else one of several counters."""
+        half = len(parts) // 2
+        self._halves = [_counter_of(parts[:half]), _counter_of(parts[half:])] if half else []
+        self._size: int = sum(half._size for half in self._halves) or 1
+        self.rhs = [] if half else [cast(int, parts[0])]
 
     def count_to(
         self, most: int, new_variable: Callable[[], int], add: Callable[[Iterable[int]], None]
@@ -31,3 +34,7 @@ class Counter:
 
     def delete(self) -> None:
         """RC2 calls this to free a native totalizer."""
+
+
+def _counter_of(parts: Sequence[int | Counter]) -> Counter:
+    return parts[0] if len(parts) == 1 and isinstance(parts[0], Counter) else Counter(parts)

@@ -97,6 +97,11 @@ class SatSolver:
             self._note_step(counter.rhs[:1])
         return counter
 
+    def count_to(self, counter: Counter, most: int) -> None:
+        """Make this the only counter, in which each true literal costs 1."""
+        counter.count_to(most, self._pool.id, self.add)
+        self.counters = [(counter, 1)]
+
     def minimise(
         self, soft: Ints, weights: Ints, decide: Callable[[list[int], int], bool | None]
     ) -> int | None:

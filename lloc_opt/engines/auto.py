@@ -8,7 +8,7 @@ from lloc_opt.engines.base import Engine
 from lloc_opt.engines.blocks import block_by_block, blocks_of
 from lloc_opt.engines.bounds.cycle_packing import CyclePacking
 from lloc_opt.engines.methods import Method, take_turns
-from lloc_opt.engines.sat.maxsat import FIRST_EFFORT, Cores, MaxSat, bound_by_conflict
+from lloc_opt.engines.sat.maxsat import FIRST_EFFORT, MaxSat, Refutations, bound_by_conflict
 from lloc_opt.engines.sat.shortcuts import is_complete
 from lloc_opt.engines.search.engine import Search, exact_methods, first_effort
 from lloc_opt.engines.search.sources import listing_refusal
@@ -52,7 +52,7 @@ class Auto(Engine):
             _decide_perfect_fit(best, run)
             methods.insert(1, CyclePacking(best, run))
         if not MaxSat().refusal(net):
-            cores = Cores(best, run)
+            cores = Refutations(best, run)
             violated = _num_violated(best) if is_large or is_sparse else _MANY_VIOLATED_ROWS
             if violated <= _FEW_VIOLATED_ROWS:
                 for behind in methods[1:]:

@@ -10,11 +10,11 @@ import lloc_opt
 from lloc_opt.engines.anneal.engine import anneal
 from lloc_opt.engines.bounds.cycle_packing import CyclePacking
 from lloc_opt.engines.methods import take_turns
-from lloc_opt.engines.sat.maxsat import Cores
+from lloc_opt.engines.sat.maxsat import Refutations
 from lloc_opt.engines.search.all_orders.method import TreeOverAllOrders
 from lloc_opt.engines.search.order_by_order import OrderByOrder
 
-METHODS = {"orders": OrderByOrder, "tree": TreeOverAllOrders, "cores": Cores, "cycles": CyclePacking}
+METHODS = {"orders": OrderByOrder, "tree": TreeOverAllOrders, "cores": Refutations, "cycles": CyclePacking}
 
 
 @dataclass(frozen=True)

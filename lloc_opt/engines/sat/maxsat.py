@@ -23,7 +23,7 @@ _WORK_PER_CONFLICT, _WORK_PER_CONFLICT_AND_ROW = 14_000, 15
 
 
 class MaxSat(Engine):
-    """Core-guided MaxSAT over the orders of pairs, with lazy Farkas clauses for the gaps.
+    """MaxSAT over the orders of pairs, with lazy Farkas clauses for the gaps.
 
     Exact, for triplets and quadruples in any order. Its work grows with the violations more than the items.
     """
@@ -37,33 +37,34 @@ class MaxSat(Engine):
 
     def steps(self, best: Incumbent, run: Run) -> Iterator[None]:
         effort = FIRST_EFFORT if best.net.num_items > _ITEMS_EASY_TO_ANNEAL else 1
-        return take_turns([Annealing(best, run, effort), Cores(best, run)], best, run)
+        return take_turns([Annealing(best, run, effort), Refutations(best, run)], best, run)
 
 
-class Cores(Method):
-    """Each set of rows that cannot all hold raises the bound."""
+class Refutations(Method):
+    """The bound rises each time that the solver refutes it."""
 
     engine = MaxSat.name
 
     def steps(self) -> Iterator[None]:
         from lloc_opt.engines.sat.stepwise import stepwise
 
-        return stepwise(partial(Cores._minimise, self), self.run)
+        return stepwise(partial(Refutations._minimise, self), self.run)
 
     def _minimise(self, pause: Callable[[], None]) -> None:
-        from lloc_opt.engines.sat.formula import Formula  # It loads PySAT.
+        from lloc_opt.engines.sat import dolls  # These load PySAT.
+        from lloc_opt.engines.sat.formula import Formula
         from lloc_opt.engines.sat.recording import CoreRecorder
 
         best = self.best
         with Formula(best.net, self.run, record=bool(best.proof)) as formula:
             recorder = best.proof and CoreRecorder(formula, best.proof.spool)
-            preferred, next_pause = None, _CONFLICTS_PER_STEP
+            preferred, next_pause, every_row = None, _CONFLICTS_PER_STEP, np.arange(len(best.net))
 
             def reach(bound: int) -> None:
                 best.raise_bound(bound, recorder.argument() if recorder and bound > self.bound else None)
                 self.bound = bound
 
-            def decide(assumptions: list[int], bound: int) -> bool | None:
+            def decide(assumptions: list[int], bound: int, rows: Ints = every_row) -> bool | None:
                 nonlocal preferred, next_pause
                 reach(bound)
                 while not best.proved:
@@ -73,7 +74,7 @@ class Cores(Method):
                     self.run.check()  # The answer may have been handed over meanwhile.
                     if verdict:
                         model = formula.solver.model()
-                        positions = formula.realise(model, np.flatnonzero(model[formula.selectors]))
+                        positions = formula.realise(model, rows[model[formula.selectors[rows]]])
                         if positions is not None:
                             best.offer(positions)
                             return True
@@ -89,7 +90,10 @@ class Cores(Method):
                         return False
                 return None
 
-            reach(formula.solver.minimise(formula.selectors, best.net.weights, decide) or 0)
+            if dolls.suit(best):
+                reach(dolls.minimise(formula, best, decide) or 0)
+            else:
+                reach(formula.solver.minimise(formula.selectors, best.net.weights, decide) or 0)
 
 
 def bound_by_conflict(best: Incumbent, conflict: Ints, run: Run) -> None:
