@@ -12,8 +12,9 @@ import json
 import random
 import tempfile
 from collections import Counter
-from collections.abc import Hashable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterator, Mapping
 from fractions import Fraction
+from functools import partial
 from itertools import compress
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -26,6 +27,9 @@ import lloc_opt
 from lloc_opt.engines.methods import take_turns
 from lloc_opt.engines.search.all_orders.method import TreeOverAllOrders
 from lloc_opt.engines.search.engine import Search
+from lloc_opt.engines.search.gaps import GapProblem, shared_by_gaps
+from lloc_opt.engines.search.order_by_order import OrderByOrder
+from lloc_opt.problem.arrays import Ints
 from lloc_opt.problem.incumbent import Incumbent
 from lloc_opt.runtime.run import Run
 
@@ -41,6 +45,7 @@ _DECIMALS = [Fraction("0.1"), Fraction("0.2"), Fraction("0.35")]
 _EXACT_WEIGHTS = [[1], [1], [0, 1, 2, 3], _DECIMALS, range(1, 1000), [1, 10**6, 10**6 + 1]]
 _COLD_SEARCH = "search from a poor incumbent"
 _COLD_TREE = "tree over all orders from a poor incumbent"
+_COLD_SHIFTS = "shifted cuts from a poor incumbent"
 _HEURISTICS = ("anneal", "approx")
 
 
@@ -49,6 +54,19 @@ class TreeAlone(Search):
 
     def steps(self, best: Incumbent, run: Run) -> Iterator[None]:
         return take_turns([TreeOverAllOrders(best, run)], best, run)
+
+
+class _Shifting(OrderByOrder):
+    def problems(self) -> Callable[[Ints], GapProblem]:
+        shared = shared_by_gaps(self.best.net, self.run, always_shift=True)
+        return partial(GapProblem, self.best, run=self.run, shared=shared)
+
+
+class ShiftedCuts(Search):
+    """`search` shifts cuts only on more items than these instances have."""
+
+    def steps(self, best: Incumbent, run: Run) -> Iterator[None]:
+        return take_turns([_Shifting(best, run)], best, run)
 
 
 class Problem(NamedTuple):
@@ -127,6 +145,8 @@ def _engines(problem: Problem, seed: int) -> dict[str, Any]:
     engines: dict[str, Any] = {name: name for name, turn in _TURNS.items() if seed % turn == 0}
     if seed % 2 and (problem.order or problem.largest_group <= _MAX_ITEMS_WITHOUT_HEURISTIC):
         engines[_COLD_SEARCH] = Search(warm_start=False)
+    if len(problem.rows[0]) == 3 and (problem.order or _COLD_SEARCH in engines):
+        engines[_COLD_SHIFTS] = ShiftedCuts()
     if len({item for row in problem.rows for item in row}) <= _MAX_ITEMS_FOR_CELLS:
         engines["cells"] = "cells"
     if problem.order or len(problem.rows[0]) == 4:
@@ -140,7 +160,7 @@ def _faults(problem: Problem, seed: int, path: Path, counts: Counter[str]) -> It
     rows, weights, order, _ = problem
     common: dict[str, Any] = {"weights": weights, "order": order, "seed": seed, "time_limit": _TIME_LIMIT}
     engines = _engines(problem, seed)
-    provers = _COLD_SEARCH if _COLD_SEARCH in engines else "search", _COLD_TREE, "maxsat"
+    provers = _COLD_SEARCH if _COLD_SEARCH in engines else "search", _COLD_TREE, _COLD_SHIFTS, "maxsat"
     results = {}
     for name, engine in engines.items():
         certificate = path if name in provers else None

@@ -18,8 +18,8 @@ from lloc_opt.runtime.run import Run
 
 _WORK_BETWEEN_CHECKS = 50_000_000
 _WORK_OF_A_CALL = 30_000
-_SWEEPS_OF_SETTING_UP = 10
-_VISITS_TO_THE_POOL = 4
+_SWEEPS_OF_SETTING_UP = 14
+_VISITS_TO_THE_POOL = 3
 
 
 class ProximalLP(LP):
@@ -79,7 +79,7 @@ class ProximalLP(LP):
 
     def _sweep(self, run: Run) -> None:
         point = Point(self.values, self._unclipped, self._mobility * self.is_free, self.duals)
-        work = len(self.costs) // 4 + 3 * len(self.rows.literals) // 2 + 1
+        work = len(self.costs) // 4 + 3 * len(self.rows.literals) // 4 + 1
         at_once = max(1, _WORK_BETWEEN_CHECKS // work)
         for done in range(0, self.sweeps, at_once):
             run.check()

@@ -1,9 +1,9 @@
 """Put the bounds of a tree into the records of a certificate."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Hashable, Sequence
 from functools import partial
-from itertools import chain
+from itertools import chain, pairwise
 
 import numpy as np
 
@@ -48,28 +48,33 @@ class Recorder:
         return self.spool.write({"scale": int(bound.scale)} | rows)
 
 
-class Multipliers:
-    """Describes clauses that rest on a multiplier for each literal. Those that were not kept are ones."""
+def _spellings(cuts: Rows) -> list[bytes]:
+    literals = cuts.literals.tobytes()
+    return [literals[start:end] for start, end in pairwise((4 * cuts.starts).tolist())]
 
-    def __init__(self) -> None:
-        self._of_clause: dict[bytes, list[int]] = {}
+
+class Multipliers:
+    """Describes clauses that rest on a multiplier for each literal. Those that were not kept are ones.
+
+    Clauses with equal `keys` have the same multipliers.
+    """
+
+    def __init__(self, keys: Callable[[Rows], Sequence[Hashable]] = _spellings) -> None:
+        self._keys, self._kept = keys, dict[Hashable, list[int]]()
 
     def keep(self, cuts: Rows, multipliers: Positions) -> None:
-        starts, literals = cuts.starts.tolist(), cuts.literals.tobytes()
-        listed = multipliers[: starts[-1]].tolist()
-        for row in range(len(cuts)):
-            start, end = starts[row], starts[row + 1]
-            self._of_clause[literals[4 * start : 4 * end]] = listed[start:end]
+        listed = multipliers[: cuts.starts[-1]].tolist()
+        for key, (start, end) in zip(self._keys(cuts), pairwise(cuts.starts.tolist()), strict=True):
+            self._kept[key] = listed[start:end]
 
     def __call__(self, rows: Rows, duals: Ints) -> Record:
-        starts, sizes, literals = rows.starts, np.diff(rows.starts), rows.literals.tobytes()
+        starts, sizes = rows.starts, np.diff(rows.starts)
         # Most rows are implications, and their multipliers are ones.
         is_cut = (sizes != 2) | ((rows.literals[starts[:-1]] > 0) == (rows.literals[starts[1:] - 1] > 0))
-        spans = zip(starts[:-1][is_cut].tolist(), starts[1:][is_cut].tolist(), strict=True)
-        kept = (
-            self._of_clause.get(literals[4 * start : 4 * end]) or [1] * (end - start) for start, end in spans
-        )
-        of_cuts = as_positions([1, *chain.from_iterable(kept)])[1:]
+        keys = zip(self._keys(selected(rows, is_cut)), sizes[is_cut].tolist(), strict=True)
+        of_cuts = as_positions(
+            [1, *chain.from_iterable(self._kept.get(key) or [1] * size for key, size in keys)]
+        )[1:]
         multipliers = np.ones(len(rows.literals), of_cuts.dtype)
         multipliers[rows.per_entry(is_cut)] = of_cuts
         return clauses(rows, duals) | {"multipliers": multipliers}

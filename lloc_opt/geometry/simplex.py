@@ -18,6 +18,8 @@ OUT_OF_PIVOTS = -2
 _PIVOT_TOLERANCE = 1e-8
 _FEASIBILITY_TOLERANCE = 1e-7
 _MAX_MULTIPLIER = 2**40
+_GOLDEN = 0.6180339887498949
+_NO_LIMIT = 1e300
 
 # Unsigned indices spare numba the test for negative ones.
 _u = np.uint64
@@ -42,7 +44,7 @@ def start_tableau(floors: Floats, is_chain: bool) -> Tableau:
     for k in range(size):
         basis[k] = k
         # Prices with no simple ratios keep the pivots from cycling.
-        prices[k] = 1 + (k * 0.6180339887498949) % 1
+        prices[k] = 1 + k * _GOLDEN - np.floor(k * _GOLDEN)
         for item in range(k + 1, (size if is_chain else k + 1) + 1):
             edges[item, k] = 1.0
             point[item] += floors[k]
@@ -65,22 +67,27 @@ def pivot_until_decided(forms: Ints, floors: Floats, tableau: Tableau, max_pivot
     )
     size = len(basis)
     for _ in range(max_pivots):
+        # Both choices are made without `if`, as no processor could predict them.
         entering, shortfall = -1, _FEASIBILITY_TOLERANCE
         for row in range(len(forms)):
             missing = floors[row] - (
                 (point[_u(forms[row, 0])] + point[_u(forms[row, 1])])
                 - (point[_u(forms[row, 2])] + point[_u(forms[row, 3])])
             )
-            if missing > shortfall:
-                entering, shortfall = row, missing
+            entering, shortfall = entering + (missing > shortfall) * (row - entering), max(shortfall, missing)
         if entering < 0:
             return FEASIBLE
-        p, q, r, s = forms[entering, 0], forms[entering, 1], forms[entering, 2], forms[entering, 3]
-        leaving, step = -1, np.inf
+        p, q, r, s = (
+            _u(forms[entering, 0]),
+            _u(forms[entering, 1]),
+            _u(forms[entering, 2]),
+            _u(forms[entering, 3]),
+        )
+        leaving, step = -1, _NO_LIMIT
         for k in range(size):
             slopes[k] = edges[p, k] + edges[q, k] - edges[r, k] - edges[s, k]
-            if slopes[k] > _PIVOT_TOLERANCE and prices[k] < step * slopes[k]:
-                leaving, step = k, prices[k] / slopes[k]
+            ratio = prices[k] / max(slopes[k], _PIVOT_TOLERANCE) + (slopes[k] <= _PIVOT_TOLERANCE) * _NO_LIMIT
+            leaving, step = leaving + (ratio < step) * (k - leaving), min(step, ratio)
         if leaving < 0:
             for k in range(size):
                 slopes[k] = -slopes[k] if slopes[k] < -_PIVOT_TOLERANCE else 0.0

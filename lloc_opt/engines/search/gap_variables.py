@@ -4,7 +4,7 @@ The variable `(a, d, b, c)` with ranks `a < b <= c < d` is that form's sign: it 
 to b is shorter than the one from c to d. A triplet with its anchor in the middle has `b == c`.
 """
 
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Self
 
 import numpy as np
@@ -45,6 +45,13 @@ class GapVariables:
 
     def __len__(self) -> int:
         return len(self._keys)
+
+    @cached_property
+    def of_triple(self) -> np.ndarray:
+        """`[a, d, b]` is the variable with that form. For those `of_all_triples` only."""
+        numbers = np.zeros((self.num_items,) * 3, np.uint32)
+        numbers[*self.forms.T[:3]] = np.arange(len(self))
+        return numbers
 
     def costs(self, net: Net, ranks: Ints) -> tuple[int, Ints]:
         """With these ranks, a placement violates the constant plus the costs of its true variables."""

@@ -6,12 +6,14 @@ from functools import partial
 import numpy as np
 
 from lloc_opt.cutting.lp import LP
-from lloc_opt.cutting.policy import Policy, fractionality, nearest_literal, tension
+from lloc_opt.cutting.pool import selected
+from lloc_opt.cutting.proximal_lp import ProximalLP
 from lloc_opt.cutting.rows import NO_ROWS, Rows
-from lloc_opt.cutting.safe_bound import SafeBound
+from lloc_opt.engines.search.gap_branching import WithinCuts
 from lloc_opt.engines.search.gap_variables import GapVariables
 from lloc_opt.engines.search.one_order import OneOrder
 from lloc_opt.engines.search.sharing import Shared
+from lloc_opt.engines.search.shifted_cuts import WORK_PER_LITERAL, shapes, shifted_cuts
 from lloc_opt.engines.search.sources import MAX_FREE_ITEMS
 from lloc_opt.geometry.farkas import Ray, find_point
 from lloc_opt.geometry.forms import chain, negated
@@ -24,6 +26,7 @@ from lloc_opt.problem.placement import break_ties
 from lloc_opt.runtime.run import Run
 
 _DENSE_ROWS_PER_TRIPLE = 1.5
+_ITEMS_FOR_SHIFTING = 14
 
 # Rays are looked for among the signs that no long chain of others implies.
 _DEPTH = 1
@@ -33,27 +36,17 @@ _MAX_CUTS = 50
 _FINDER_WORK = (0, 500), (100_000, 50), (1_000_000, 0)
 
 
-class _WithinCuts(Policy):
-    """Branch on a sign that is both under tension and in the Farkas cuts that carry the bound."""
-
-    def branching_literal(self, lp: LP, bound: SafeBound, allowed: Bools, problem: object) -> int:
-        rows = bound.rows
-        duals = bound.duals / bound.scale * (np.diff(rows.starts) > 2)
-        pulls = np.bincount(abs(rows.literals) - 1, rows.per_entry(duals), len(allowed))
-        scores = fractionality(lp.values) ** 2 * np.sqrt(tension(bound)) * (pulls + pulls.max() / 20 + 1e-9)
-        return nearest_literal(lp, scores, allowed)
-
-
-def shared_by_gaps(net: Net, run: Run) -> Shared[GapVariables]:
+def shared_by_gaps(net: Net, run: Run, always_shift: bool = False) -> Shared[GapVariables]:
     """On dense triplets each order asks about most signs, so one set of variables may as well serve all.
 
-    A known order is the only one, so its own variables do.
+    A known order is the only one, so its own variables do. `always_shift` lets small problems test that path.
     """
-    is_dense = len(net) >= _DENSE_ROWS_PER_TRIPLE * math.comb(net.num_items, 3)
-    can_share = is_dense and net.is_triplets and 2 < net.num_items <= MAX_FREE_ITEMS
+    is_dense = always_shift or len(net) >= _DENSE_ROWS_PER_TRIPLE * math.comb(net.num_items, 3)
     own = partial(GapVariables.asked_by, net, run=run)
-    if can_share:
-        return Shared(GapVariables.of_all_triples(net.num_items), own)
+    if is_dense and net.is_triplets and 2 < net.num_items <= MAX_FREE_ITEMS:
+        variables = GapVariables.of_all_triples(net.num_items)
+        may_shift = always_shift or net.num_items >= _ITEMS_FOR_SHIFTING
+        return Shared(variables, own, partial(shapes, variables) if may_shift else None)
     return Shared(own(np.arange(net.num_items)) if net.ordered else None, own)
 
 
@@ -72,7 +65,8 @@ class GapProblem(OneOrder):
         self._constant, costs = self._variables.costs(net, self._ranks)
         self._finder = new_finder(net.num_items, len(self._forms), ordered=True, seed=run.seed)
         self._finder.mean_slack[0] = _MEAN_SLACK
-        self._plant(costs, _WithinCuts, {"forms": self._forms[:, [0, 2, 3, 1]]})
+        self._may_shift = self._shared.may_shift
+        self._plant(costs, partial(WithinCuts, self._forms), {"forms": self._forms[:, [0, 2, 3, 1]]})
 
     def _cuts(self, lp: LP) -> Rows:
         near = np.flatnonzero(is_near_border(self._variables.steps, lp.values, _DEPTH))
@@ -85,9 +79,13 @@ class GapProblem(OneOrder):
         if not len(cuts):
             cuts, multipliers = self._realise(lp.values >= 0.5)
             if len(cuts) and cuts.slack(lp.values)[0] > -0.1:
-                return NO_ROWS
+                cuts = NO_ROWS
         if self.proof:
             self._multipliers.keep(cuts, multipliers)
+        if self._may_shift and isinstance(lp, ProximalLP):
+            rays = selected(lp.rows, np.diff(lp.rows.starts) > 2) + cuts
+            cuts += shifted_cuts(self._variables, rays, lp.values)
+            lp.work += WORK_PER_LITERAL * len(rays.literals)
         return cuts
 
     def accept(self, positions: Positions) -> None:

@@ -2,6 +2,7 @@
 
 import copy
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from typing import Any, Self
 
 import numpy as np
@@ -28,7 +29,7 @@ _NODES_BEFORE_SIMPLEX = 30
 
 _NUM_LANES, _NODES_FOR_LANES, _VARIABLES_FOR_LANES = 8, 100, 1500
 
-_SWEEPS = 20
+_SWEEPS = 16
 _ROUNDS_BETWEEN_SAMPLES = 4
 _WORK_PER_FINDER_WORK = 2
 _WORK_OF_SETTING_UP = 200_000
@@ -53,7 +54,7 @@ class OneOrder(ABC):
         self._useful, self._pool = NO_ROWS, Pool(self._variables.clauses + shared.cuts)
         self._rounds = self._turns = self._nodes_until_close = 0
 
-    def _plant(self, costs: Ints, policy: type[Policy], table: dict[str, Ints]) -> None:
+    def _plant(self, costs: Ints, policy: Callable[..., Policy], table: dict[str, Ints]) -> None:
         """`table` says what the variables mean in a certificate."""
         paid = np.sort(abs(costs[costs != 0]))
         typical = int(paid[len(paid) // 2]) if len(paid) else 0

@@ -81,6 +81,7 @@ class _EveryOptimum(GapProblem):
     def __init__(self, best: Incumbent, order: Ints, most: int, run: Run) -> None:
         super().__init__(best, order, run)
         costs, self._most = self._costs, most
+        self._may_shift = False  # The rows that cut off a cell are no Farkas cuts.
         self._cheaper_forms = np.where((costs < 0)[:, None], self._forms, negated(self._forms))[costs != 0]
         self._cheaper_literals = (-np.sign(costs) * np.arange(1, len(costs) + 1))[costs != 0]
         self._exclusions: list[Ints] = []

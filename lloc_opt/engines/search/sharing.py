@@ -26,12 +26,19 @@ Variables = TypeVar("Variables", bound=HasClauses)
 class Shared(Generic[Variables]):
     """Orders read this side by side, and change it between their turns.
 
-    Cuts are shared only if one set of `variables` serves every order. Otherwise each has its `own`.
+    Cuts are shared only if one set of `variables` serves every order. Otherwise each has its `own`. Where
+    cuts may be shifted to other ranks, `shapes` says which of them are the same cut.
     """
 
-    def __init__(self, variables: Variables | None, own: Callable[[Ints], Variables]) -> None:
-        self._variables, self._own = variables, own
-        self.cuts, self._multipliers, self.num_trees = NO_ROWS, Multipliers(), 0
+    def __init__(
+        self,
+        variables: Variables | None,
+        own: Callable[[Ints], Variables],
+        shapes: Callable[[Rows], list[int]] | None = None,
+    ) -> None:
+        self._variables, self._own, self.may_shift = variables, own, shapes is not None
+        self._multipliers = Multipliers(shapes) if shapes else Multipliers()
+        self.cuts, self.num_trees = NO_ROWS, 0
 
     def variables_for(self, ranks: Ints) -> Variables:
         return self._variables or self._own(ranks)
