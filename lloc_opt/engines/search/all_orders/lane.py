@@ -19,10 +19,10 @@ from lloc_opt.problem.incumbent import Incumbent
 from lloc_opt.problem.net import Net
 from lloc_opt.runtime.run import Run
 
-SWEEPS = 20
+SWEEPS = 32
 
 # While rows pour in at the root, it pays to find more of them rather than to solve for those found.
-_EARLY_SWEEPS = 8
+_EARLY_SWEEPS = 12
 _FEWEST_EARLY_ROUNDS, _MOST_EARLY_ROUNDS = 8, 50
 _NEW_ROWS_WHEN_SETTLED = 0.1
 
