@@ -1,6 +1,8 @@
 """The best placement found so far and the best bound proved so far."""
 
 import copy
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any, Self
 
 import numpy as np
@@ -67,6 +69,17 @@ class Incumbent:
 
     def merge(self, fork: "Incumbent") -> None:
         self._keep(fork.positions, fork.violated)
+
+    @contextmanager
+    def lent_to(self, forks: Sequence["Incumbent"]) -> Iterator[None]:
+        """The forks start from this placement. What they find is kept, even if they are stopped."""
+        for fork in forks:
+            fork.merge(self)
+        try:
+            yield
+        finally:
+            for fork in forks:
+                self.merge(fork)
 
     def _keep(self, positions: Positions, violated: int) -> bool:
         if is_better := violated < self.violated:

@@ -30,6 +30,8 @@ class OrdersWithMargin(OrderByOrder):
 class _ListingWithoutMargin:
     """The listing works on the netted rows, whose costs leave out the weight of the votes that cancel."""
 
+    aim = estimate = 0
+
     def __init__(self, best: Incumbent, run: Run) -> None:
         self._best, self._plain = best, Incumbent(without_margin(best.net), best.proof)
         self._follow_incumbent()

@@ -96,13 +96,8 @@ class OneOrder(ABC):
         self._lanes = lanes = self._lanes or [self._new_lane(number) for number in range(_NUM_LANES)]
         last, self._pool.is_open = tree.num_nodes + max_nodes, False
         while tree.num_open and tree.num_nodes < last:
-            for lane in lanes:
-                lane.best.merge(self.best)
-            try:
+            with self.best.lent_to([lane.best for lane in lanes]):
                 tree.advance(lanes)
-            finally:
-                for lane in lanes:
-                    self.best.merge(lane.best)
         for lane in lanes:
             self._useful, lane._useful = self._useful + lane._useful, NO_ROWS
             self._finder.work[0], lane._finder.work[0] = self._finder.work[0] + lane._finder.work[0], 0

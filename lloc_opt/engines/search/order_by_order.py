@@ -57,17 +57,13 @@ class OrderByOrder(Method):
                 self._solve_gaps(problem_of := problem_of or self.problems())
             listed = [first.bound for first in waiting[:1]]
             best.raise_bound(min(best.cutoff, source.threshold, *listed), self._listed)
-            self.bound = max(self.bound, min(best.cutoff, self.estimate(source), *listed))
-            self.work, self.aim = source.work + self._gap_work, getattr(source, "aim", 0)
+            self.bound = max(self.bound, min(best.cutoff, max(source.threshold, source.estimate), *listed))
+            self.work, self.aim = source.work + self._gap_work, source.aim
             yield
         best.raise_bound(best.cutoff, self._listed)
 
     def source(self) -> OrderSource:
         return order_source(self.best, self.run, self._guesses)
-
-    def estimate(self, source: OrderSource) -> float:
-        """The source's threshold, as finely as it is known."""
-        return source.threshold
 
     def problems(self) -> Callable[[Ints], OneOrder]:
         """What makes the problem of an order, in any thread."""

@@ -29,6 +29,14 @@ class OrderSource(Protocol):
     def threshold(self) -> int: ...
 
     @property
+    def estimate(self) -> float:
+        """The threshold before it is rounded up, or 0 if it is not rounded."""
+
+    @property
+    def aim(self) -> int:
+        """The threshold that the round under way will reach, or 0 if there are no rounds."""
+
+    @property
     def work(self) -> int: ...
 
     def advance(self) -> Survivors:
@@ -67,6 +75,8 @@ def order_source(best: Incumbent, run: Run, guesses: bool = False) -> OrderSourc
 
 
 class _KnownOrder:
+    aim = estimate = 0
+
     def __init__(self, best: Incumbent) -> None:
         self._best, self.threshold, self.work = best, 0, 0
 

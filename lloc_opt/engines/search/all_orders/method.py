@@ -1,7 +1,5 @@
 """Branch and cut over all orders at once. It wins where very many orders fit nearly as well as the best."""
 
-from typing import Any
-
 from lloc_opt.engines.search.order_by_order import OrderByOrder
 from lloc_opt.engines.search.sources import OrderSource
 from lloc_opt.problem.net import Net
@@ -26,6 +24,3 @@ class TreeOverAllOrders(OrderByOrder):
         if proof := self.best.proof:
             self._listed = ListedOrders(proof.spool, 0, {"cover": "statements"}, search.lines)
         return search
-
-    def estimate(self, source: Any) -> float:
-        return float(source.tree.estimate)

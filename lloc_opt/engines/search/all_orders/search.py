@@ -31,6 +31,8 @@ _MAX_LANES = 32
 class AllOrders:
     """It covers the placements in which the literals `given` hold. `warm` is the state of an LP near them."""
 
+    aim = 0
+
     def __init__(
         self,
         best: Incumbent,
@@ -69,6 +71,10 @@ class AllOrders:
         """For the orders that have not been set apart."""
         return self.tree.bound
 
+    @property
+    def estimate(self) -> float:
+        return self.tree.estimate
+
     def table(self) -> bytes:
         assert self._reasons
         return self._reasons.table(self._given, self.tree.proof)
@@ -87,13 +93,9 @@ class AllOrders:
             number = self._first_lane + len(lanes)
             lanes.append(Lane(self._best, self._tables, self._other_orders, self._run, number))
         for lane in lanes:
-            lane.best.merge(self._best)
             lane.settled_order, lane.is_at_root = None, not (self.tree.num_nodes or self._first_lane)
-        try:
+        with self._best.lent_to([lane.best for lane in lanes]):
             self.tree.advance(lanes)
-        finally:
-            for lane in lanes:
-                self._best.merge(lane.best)
         if len(useful := sum((lane.hand_over_cuts() for lane in lanes), NO_ROWS)):
             self._tables.pool.refresh(useful, _POOLED_CUTS)
         if self._covers_all and not self.orders_apart:

@@ -35,6 +35,8 @@ class _PartialOrders:
 class Frontier:
     """Items are placed at the left end and the right end in turn."""
 
+    aim = estimate = 0
+
     def __init__(self, best: Incumbent) -> None:
         self._best, net = best, best.net
         work_per_order = net.num_items * len(net) * (10 + words_for(len(net)))

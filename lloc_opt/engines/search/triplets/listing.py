@@ -51,7 +51,7 @@ class Listing:
         self._table, self._table_target = _NO_TABLE, 0
         self._pay = pay_costs(best.net)
         self._between = between_costs(self._pay)
-        self.aim = 0  # The target of the round under way.
+        self.aim = self.estimate = 0
         self._packers: list[Packer] = []
         self._rounds: list[tuple[int, int]] = []
         self._round: Iterator[Survivors] | None = None
@@ -161,6 +161,8 @@ class Listing:
 
 class PackedOrder:
     """A known order of a few items, which packing mostly settles without an LP."""
+
+    aim = estimate = 0
 
     def __init__(self, best: Incumbent) -> None:
         self._best, self.threshold, self.work = best, 0, 0
