@@ -182,6 +182,7 @@ def _shortfalls(
     pooled: Solved, groups: dict[Hashable, Group], difference: Difference | None, run: Run
 ) -> Iterator[str]:
     reason = describe_stop(run.stopped_by or "time_limit")
+    yield from run.notes
     if unchecked := [name for name, group in groups.items() if group.held_out is None]:
         yield f"The fit was not checked for {listed(unchecked)}: {reason}."
     if len(groups) == 1:

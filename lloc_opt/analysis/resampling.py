@@ -116,7 +116,7 @@ def resample(
         np.isnan(of_centres), np.nan, hull(of_centres, _percentiles(corners, level**_CORNER_POWER), own)
     )
     mean = np.where(placed, np.nansum(scales, axis=0) / np.maximum(placed, 1), solved.positions)
-    notes = list(solved.observed.notes)
+    notes = [*solved.observed.notes, *run.notes]
     if len(fits) < count:
         notes.append(
             f"Only {len(fits):,} of {count:,} replicates were fitted: {describe_stop(run.stopped_by)}."

@@ -3,13 +3,11 @@
 import itertools
 import math
 import threading
-from collections.abc import Callable, Hashable, Mapping
-from contextlib import suppress
+from collections.abc import Callable, Hashable, Iterator, Mapping
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
 
 from lloc_opt.api.certifying import CertificateFile
 from lloc_opt.api.solving import solve_in
@@ -18,7 +16,7 @@ from lloc_opt.problem.instance import Instance
 from lloc_opt.problem.orders import Order
 from lloc_opt.problem.result import Result
 from lloc_opt.problem.weights import Weight
-from lloc_opt.runtime.errors import ClusterError, InputError
+from lloc_opt.runtime.errors import InputError
 from lloc_opt.runtime.run import Run
 from lloc_opt.runtime.tasks import map_tasks
 
@@ -45,7 +43,7 @@ def solve_each(
 ) -> dict[Hashable, Result]:
     """A result for every instance, even after Ctrl-C. `on_solved` is told how many have one so far."""
     results: dict[Hashable, Result] = {}
-    waiting, caller = list(instances), threading.get_ident()
+    caller, files = threading.get_ident(), certificates or {}
     worth_threads = any(instance.num_items >= _ITEMS_WORTH_THREADS for instance in instances.values())
 
     def keep(name: Hashable, result: Result) -> None:
@@ -53,49 +51,54 @@ def solve_each(
         if threading.get_ident() == caller:
             run.call_back(on_solved, len(results))
 
-    def take_turn(name: Hashable) -> None:
-        phase = run.share(_fair_share(run, next(num_left), run.threads), max(1, run.threads // len(waiting)))
-        keep(
-            name, _solve_one(name, instances[name], engine, order, certificates and certificates[name], phase)
-        )
+    def rounds(names: list[Hashable], workers: Callable[[], int]) -> Iterator[tuple[list[Hashable], float]]:
+        """Easy instances leave time over. The others start again if that gives them clearly more."""
+        last_share = -1.0
+        while names and (share := _fair_share(run, len(names), workers())) > 1.5 * last_share:
+            yield names, share
+            names = [name for name in names if name in results and results[name].stopped_by == "time_limit"]
+            last_share = share
+
+    def take_turn(num_names: int, num_left: Iterator[int], name: Hashable) -> None:
+        phase = run.share(_fair_share(run, next(num_left), run.threads), max(1, run.threads // num_names))
+        keep(name, _solve_one(name, instances[name], engine, order, files.get(name), phase))
 
     def on_cluster() -> None:
         from lloc_opt.runtime.cluster import as_finished, num_workers
 
-        names = list(instances)
-        while names:
-            share = _SHARE_ON_A_CLUSTER * _fair_share(run, len(names), num_workers(run))
-            solve = partial(_solve_far_away, engine, order, share, bool(certificates))
+        for names, share in rounds(list(instances), partial(num_workers, run)):
+            solve = partial(_solve_far_away, engine, order, _SHARE_ON_A_CLUSTER * share, bool(files))
             for name, result, proof in as_finished(solve, [(name, instances[name]) for name in names], run):
-                unwritten = certificates[name].copy(proof, result) if certificates and proof else []
+                unwritten = files[name].copy(proof, result) if proof else []
                 keep(name, replace(result, notes=(*result.notes, *unwritten)))
-            names = [name for name in names if name in results and results[name].stopped_by == "time_limit"]
-            if names and _SHARE_ON_A_CLUSTER * _fair_share(run, len(names), num_workers(run)) <= 1.5 * share:
-                break
+
+    def is_open(name: Hashable) -> bool:
+        return name not in results or results[name].stopped_by == "time_limit"
 
     with run:
         if run.cluster:
-            with suppress(ClusterError):
+            with run.outliving_the_cluster():
                 on_cluster()
-            waiting = [name for name in waiting if name not in results]
-        while waiting:
-            share, num_left = _fair_share(run, len(waiting), run.threads), itertools.count(len(waiting), -1)
-            map_tasks(take_turn, waiting, run, worth_threads)
-            # Easy instances leave time over. The others start again if that gives them clearly more.
-            waiting = [name for name in waiting if results[name].stopped_by == "time_limit"]
-            if waiting and _fair_share(run, len(waiting), run.threads) <= 1.5 * share:
-                break
+        left = [name for name in instances if (name not in results if run.cluster else is_open(name))]
+        for names, _ in rounds(left, lambda: run.threads):
+            turn = partial(take_turn, len(names), itertools.count(len(names), -1))
+            map_tasks(turn, names, run, worth_threads)
     if run.stopped_by == "interrupt":  # Also those that were still waiting for their second turn.
-        results |= {name: replace(results[name], stopped_by="interrupt") for name in waiting}
+        results |= {name: replace(results[name], stopped_by="interrupt") for name in results if is_open(name)}
     return {name: results[name] for name in instances}
 
 
 def _solve_one(
-    name: Hashable, instance: Instance, engine: str | Engine, order: Order, file: Any, run: Run
+    name: Hashable,
+    instance: Instance,
+    engine: str | Engine,
+    order: Order,
+    file: CertificateFile | None,
+    run: Run,
 ) -> Result:
     started = run.elapsed
     try:
-        result = solve_in(run, instance, engine, order, file or None)
+        result = solve_in(run, instance, engine, order, file)
     except InputError as error:
         raise InputError(f"group {name!r}: {error}") from None
     return replace(result, seconds=run.elapsed - started)

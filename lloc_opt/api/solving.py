@@ -104,7 +104,7 @@ def solve_in(
         order="free" if fixed_order is None else "fixed",
         engine=placing.engine,
         seconds=run.elapsed,
-        notes=tuple(dict.fromkeys(notes)),
+        notes=tuple(dict.fromkeys(notes + run.notes)),
         margin=None if solver.margin is None else float(solver.margin),
         digits=found.digits(violated),
         placement_margin=margin_of(instance.rows[~is_violated & (instance.weights > 0)], positions),

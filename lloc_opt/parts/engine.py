@@ -15,7 +15,7 @@ from lloc_opt.problem.arrays import Ints
 from lloc_opt.problem.incumbent import Incumbent
 from lloc_opt.problem.instance import Instance
 from lloc_opt.runtime.cluster import as_finished, num_workers
-from lloc_opt.runtime.errors import ClusterError, InputError, OutputError, SolverError
+from lloc_opt.runtime.errors import InputError, OutputError, SolverError
 from lloc_opt.runtime.run import Run, Stopped
 
 # The usual methods go first. They settle what is easy, and find a good placement.
@@ -58,12 +58,8 @@ class _InParts(Wrapper):
         try:
             while not best.proved and run.remaining:
                 best.engine = "search"
-                try:
+                with run.outliving_the_cluster():
                     _work_through(ledger, workshop, best, run)
-                except ClusterError as error:
-                    best.notes.append(f"The proof went on without the cluster: {error}.")
-                    run = run.share()
-                    run.cluster = None
         except OutputError as error:
             best.notes.append(f"The proof started again in one piece, without keeping parts: {error}.")
             yield from self._engine.steps(best, run)

@@ -4,7 +4,8 @@ import math
 import os
 import signal
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import partial
@@ -14,7 +15,7 @@ from typing import Any, Literal, NamedTuple, Self
 import numpy as np
 
 from lloc_opt.runtime import clock
-from lloc_opt.runtime.errors import InputError
+from lloc_opt.runtime.errors import ClusterError, InputError
 
 StopReason = Literal["time_limit", "interrupt", "out_of_reach"]
 
@@ -40,6 +41,7 @@ class _Shared:
     grace_ends: float = math.inf
     interrupted: bool = False
     next_report: float = 0.0
+    cluster_failure: str | None = None
 
 
 class Run:
@@ -47,7 +49,6 @@ class Run:
 
     A public call does its work inside `with Run(...) as run`. There Ctrl-C raises nothing and ends the run
     instead. So does SIGTERM, if the program has given it a handler that raises `KeyboardInterrupt`.
-    With the address of a `dask` scheduler, `cluster` is a client there.
     """
 
     def __init__(
@@ -70,7 +71,7 @@ class Run:
         self.threads = available_cores() if threads is None else int(threads)
         # Whoever holds the incumbent sets this to a function that returns (best, bound).
         self.standing: Callable[[], tuple[int | Fraction, int | Fraction]] | None = None
-        self.cluster: Any = None
+        self._client: Any = None
         self._on_progress, self._dask = on_progress, dask
         self._start = clock.now()
         self._deadline = math.inf if time_limit is None else self._start + float(time_limit)
@@ -101,6 +102,23 @@ class Run:
         if self.remaining:
             return None
         return "interrupt" if self._shared.interrupted else "time_limit"
+
+    @property
+    def cluster(self) -> Any:
+        """A client of the `dask` scheduler, if one was given and has not failed."""
+        return None if self._shared.cluster_failure else self._client
+
+    @contextmanager
+    def outliving_the_cluster(self) -> Iterator[None]:
+        """If the cluster fails, the block ends, and all phases go on without it."""
+        try:
+            yield
+        except ClusterError as error:
+            self._shared.cluster_failure = f"The work went on without the cluster: {error}."
+
+    @property
+    def notes(self) -> list[str]:
+        return [self._shared.cluster_failure] if self._shared.cluster_failure else []
 
     def interrupt(self) -> None:
         self._shared.interrupted = True
@@ -147,7 +165,7 @@ class Run:
         if self._dask is not None:
             from lloc_opt.runtime.cluster import connect  # It loads joblib.
 
-            self.cluster = connect(self._dask)
+            self._client = connect(self._dask)
         if threading.current_thread() is threading.main_thread():
             if not _entered:
                 for number in (signal.SIGINT, signal.SIGTERM):
@@ -160,7 +178,7 @@ class Run:
 
     def __exit__(self, *_: object) -> None:
         if self._dask is not None:
-            self.cluster.close()
+            self._client.close()
         if self in _entered:
             _entered.remove(self)
             while _replaced_handlers and not _entered:

@@ -9,7 +9,6 @@ from contextlib import suppress
 from functools import cache, partial
 from typing import Any, TypeVar
 
-from lloc_opt.runtime.errors import ClusterError
 from lloc_opt.runtime.run import Run, Stopped
 
 Task = TypeVar("Task")
@@ -98,7 +97,7 @@ def map_in_time(
     if run.cluster:
         from lloc_opt.runtime.cluster import as_finished, num_workers
 
-        with suppress(ClusterError):
+        with run.outliving_the_cluster():
             size = min(_MOST_TASKS_AT_ONCE, 1 + len(tasks) // (4 * num_workers(run)))
             batches = (tasks[first : first + size] for first in range(0, len(tasks), size))
             for finished in as_finished(partial(map_in_time, function), batches, run):

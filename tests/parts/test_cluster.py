@@ -9,9 +9,12 @@ from click.testing import CliRunner
 from distributed import LocalCluster
 
 import lloc_opt
+import lloc_opt.runtime.cluster
+from lloc_opt.api.batches import solve_each
 from lloc_opt.cli.main import main
 from lloc_opt.formats.output import write_table
 from lloc_opt.parts import folder
+from lloc_opt.runtime.run import Run
 
 
 @pytest.fixture
@@ -62,6 +65,31 @@ def test_resampling_gives_the_same_on_a_cluster(cluster):
     found = lloc_opt.bootstrap(data, replicates=60, dask=cluster.scheduler_address)
     assert num_tasks(cluster) > 2
     assert np.array_equal(found.replicates, lloc_opt.bootstrap(data, replicates=60).replicates)
+
+
+@pytest.mark.parametrize("job", ["groups", "replicates"])
+def test_a_lost_scheduler_costs_no_answer_and_is_told_of(job, cluster, monkeypatch):
+    as_finished = lloc_opt.runtime.cluster.as_finished
+
+    def lose_after_one(*arguments):
+        for outcome in as_finished(*arguments):
+            yield outcome
+            cluster.close()
+
+    monkeypatch.setattr("lloc_opt.runtime.cluster.as_finished", lose_after_one)
+    if job == "groups":
+        groups = {seed: lloc_opt.generate("gauss", 6, seed=seed)[0] for seed in range(12)}
+        results = solve_each(groups, "auto", None, Run(60, dask=cluster.scheduler_address))
+        assert [one.violated for one in results.values()] == [
+            lloc_opt.solve(group).violated for group in groups.values()
+        ]
+        notes = results[11].notes
+    else:
+        data = lloc_opt.generate("gauss", 6, 120)[0]
+        found = lloc_opt.bootstrap(data, replicates=60, dask=cluster.scheduler_address)
+        assert np.array_equal(found.replicates, lloc_opt.bootstrap(data, replicates=60).replicates)
+        notes = found.notes
+    assert sum("without the cluster" in note for note in notes) == 1
 
 
 @pytest.mark.parametrize("by", [None, np.arange(200) % 2], ids=["one", "groups"])
