@@ -44,7 +44,9 @@ def test_rounds_lanes_and_restarts_change_no_optimum(seed, monkeypatch):
     expected = lloc_opt.solve(instance, engine="search").violated
     monkeypatch.setattr(listing, "_ITEMS_FOR_ONE_ROUND", 0)
     monkeypatch.setattr(listing, "_NODES_FOR_LANES", 1)
+    monkeypatch.setattr(listing, "_NODES_FOR_A_RACE", 1)
     monkeypatch.setattr(listing, "_NODES_FOR_TIGHTENING", 1)
+    monkeypatch.setattr(listing, "_SHARE_FOR_PREPARING", 100)
     monkeypatch.setattr(order_by_order.OrderByOrder, "max_suspended", 0)
     result = lloc_opt.solve(instance, engine=lloc_opt.Search(warm_start=False), threads=2)
     assert (result.violated, result.lower_bound) == (expected, expected)

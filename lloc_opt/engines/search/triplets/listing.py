@@ -30,7 +30,9 @@ _ITEMS_FOR_A_HIGH_START = 20
 # Within the listing, work is counted in nodes of the walk.
 _NODES_PER_ORDER_AND_TRIPLE = 0.2
 _NODES_FOR_LANES = 20_000
-_NODES_FOR_TIGHTENING = 100_000
+_NODES_FOR_A_RACE, _NODES_FOR_TIGHTENING = 100_000, 1_500_000
+_SHARE_FOR_PREPARING = 0.1
+_MOST_GROWTH_OF_A_WALK = 100
 _NODES_PER_STEP = 20_000
 _GROWTH_PER_ROUND = 8
 _NUM_LANES = 8
@@ -55,7 +57,8 @@ class Listing:
         self._packers: list[Packer] = []
         self._rounds: list[tuple[int, int]] = []
         self._round: Iterator[Survivors] | None = None
-        self._nodes = self._last_walk = self.threshold = 0
+        self._nodes = self.threshold = 0
+        self._walks = [0, 0]
         if best.proof:
             best.proof.listed.keep(lattice_table(len(self._pay)))
 
@@ -78,11 +81,14 @@ class Listing:
         table = self._table
         target = min(target, self._plausible_target(table))
         guess = np.argsort(self._best.positions, kind="stable")
-        if self._last_walk > _NODES_FOR_TIGHTENING:
-            guess = yield from self._counted(self._quicker_direction(table, guess))
-            table = yield from self._counted(
-                tighten(self._pay, self._between, table, guess, target, self._last_walk)
-            )
+        earlier, last = self._walks[-2:]
+        expected = last * min(max(1, last / max(1, earlier)), _MOST_GROWTH_OF_A_WALK)
+        spare = int(_SHARE_FOR_PREPARING * expected)
+        if expected > _NODES_FOR_A_RACE:
+            easier = self.threshold if 2 * last <= spare else self._rounds[-2:][0][0]
+            guess = yield from self._counted(self._quicker_direction(table, guess, easier))
+        if expected > _NODES_FOR_TIGHTENING:
+            table = yield from self._counted(tighten(self._pay, self._between, table, guess, target, spare))
         num_lanes = _NUM_LANES if self._nodes > _NODES_FOR_LANES else 1
         self._packers += [Packer(self._pay) for _ in range(num_lanes - len(self._packers))]
         walks = [OrderWalk(self._pay, self._between, table, guess, k, num_lanes) for k in range(num_lanes)]
@@ -92,7 +98,8 @@ class Listing:
                 survivors += found
                 self._nodes += nodes
             if all(walk.finished for walk in walks):
-                self._last_walk, self.threshold = sum(walk.work for walk in walks), target
+                self.threshold = target
+                self._walks.append(sum(walk.work for walk in walks))
                 self._rounds.append((target, self._nodes - start))
                 if self._best.proof:
                     self._best.proof.listed.cover = {"cover": "merge", "mirror": guess[[0, -1]]}
@@ -147,11 +154,10 @@ class Listing:
         leeway = rows * max(1, int(self._best.net.weights.sum()) // max(1, len(self._best.net)))
         return 2 * max(least, self.threshold) + leeway if mask == everything else self._best.cutoff
 
-    def _quicker_direction(self, table: Ints, guess: Ints) -> Generator[int, None, Ints]:
+    def _quicker_direction(self, table: Ints, guess: Ints, easier: int) -> Generator[int, None, Ints]:
         """The walk can be several times shorter from one end. Race the two on an easier target."""
         guesses = guess, guess[::-1]
         walks = [OrderWalk(self._pay, self._between, table, guess) for guess in guesses]
-        easier = self._rounds[-2][0] if len(self._rounds) > 1 else self.threshold
         while not any(walk.finished for walk in walks):
             for walk in walks:
                 walk.advance(easier, easier)

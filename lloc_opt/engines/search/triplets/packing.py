@@ -4,6 +4,9 @@ It builds integer duals of the gap LP directly. A variable's excess is what it s
 maximum flow of excess along the implications solves the closure problem. Variables that the flow leaves
 forced may hold a Farkas conflict; taking one amount from each of its literals raises the bound by as much.
 The flow is our own because it is stopped at the cut-off, goes on after each conflict, and takes microseconds.
+
+Orders that are listed together differ in few ranks. Flows and cuts speak of ranks, so each order starts from
+the flow of the one before, and tries the cuts of earlier ones before it looks for new ones.
 """
 
 from functools import lru_cache
@@ -19,7 +22,7 @@ from lloc_opt.geometry.short_rays import FIRST_SAMPLE, NO_RAY, Finder, new_finde
 from lloc_opt.problem.arrays import Floats, Ints
 from lloc_opt.runtime.jit import kernel, lean_kernel
 
-_MAX_CUTS = 256
+_MAX_CUTS = 512
 _MAX_FAILED_TRIES = 8
 _WEAKER, _STRONGER = 0, 1
 _DEAD = 2**62
@@ -27,6 +30,7 @@ _DEAD = 2**62
 
 class _Lattice(NamedTuple):
     forms: Ints
+    ranks: Ints  # A bit for each of the three.
     weakest_first: Ints
     neighbours: Ints  # [variable, direction, step], or -1.
     arcs: Ints  # The implication that joins them.
@@ -34,18 +38,21 @@ class _Lattice(NamedTuple):
 
 class _Flow(NamedTuple):
     excess: Ints
+    gain: Ints  # The excess without any flow or cut.
+    if_false: Ints  # What the variable's triple costs then.
     flow: Ints
     seen: Ints
     stamp: Ints  # What `seen` is set to by the search under way.
     held: Ints  # The literal of each form of the finder.
     num_held: Ints
+    forced: Ints  # The same by variable, or 0.
     queue: Ints
     parent: Ints
     via: Ints  # The arc from the parent, complemented where it runs against its flow.
-    cut_starts: Ints
-    cut_literals: Ints
+    cut_literals: Ints  # One cut a row, padded with zeros.
     cut_multipliers: Ints
     cut_duals: Ints
+    num_cuts: Ints  # Ever found. A new one takes the next row that has no dual.
 
 
 class Packer:
@@ -56,21 +63,24 @@ class Packer:
         self._pay = pay.astype(np.int64)
         self._lattice, implications = _lattice(n)
         size = len(self._lattice.forms)
-        by_variable, by_entry = np.zeros((6, size), np.int64), np.zeros((2, _MAX_CUTS * n), np.int64)
+        by_variable, by_cut = np.zeros((9, size), np.int64), np.zeros((2, _MAX_CUTS, n + 1), np.int64)
         self._flow = _Flow(
             excess=by_variable[0],
+            gain=by_variable[1],
+            if_false=by_variable[2],
             flow=np.zeros(len(implications), np.int64),
-            seen=by_variable[1],
+            seen=by_variable[3],
             stamp=np.zeros(1, np.int64),
-            held=by_variable[2],
+            held=by_variable[4],
             num_held=np.zeros(1, np.int64),
-            queue=by_variable[3],
-            parent=by_variable[4],
-            via=by_variable[5],
-            cut_starts=np.zeros(_MAX_CUTS + 1, np.int64),
-            cut_literals=by_entry[0],
-            cut_multipliers=by_entry[1],
+            forced=by_variable[5],
+            queue=by_variable[6],
+            parent=by_variable[7],
+            via=by_variable[8],
+            cut_literals=by_cut[0],
+            cut_multipliers=by_cut[1],
             cut_duals=np.zeros(_MAX_CUTS, np.int64),
+            num_cuts=np.zeros(1, np.int64),
         )
         self._finder = new_finder(n, size, ordered=True, seed=0)
 
@@ -80,8 +90,9 @@ class Packer:
         return 2 * int(self._finder.work[0])
 
     def bounds(self, orders: Ints, cutoff: int) -> Ints:
-        bounds = np.empty(len(orders), np.int64)
-        _pack_all(self._pay, orders, cutoff, self._lattice, self._flow, self._finder, bounds)
+        bounds, flow = np.empty(len(orders), np.int64), self._flow
+        flow.excess[:] = flow.gain[:] = flow.flow[:] = flow.cut_duals[:] = 0
+        _pack_all(self._pay, orders, cutoff, self._lattice, flow, self._finder, bounds)
         return bounds
 
     def placement(self, order: Ints, cutoff: int) -> Floats:
@@ -99,14 +110,12 @@ class Packer:
     def bound_and_node(self, order: Ints, cutoff: int) -> tuple[int, dict[str, Any]]:
         """The node proves the bound in a certificate, under the record that `lattice_table` makes."""
         bound, flow = int(self.bounds(order[None], cutoff)[0]), self._flow
-        used, num_cuts = np.flatnonzero(flow.flow), np.count_nonzero(flow.cut_duals)
-        node = {"scale": 1, "clauses": used, "duals": np.append(flow.flow[used], flow.cut_duals[:num_cuts])}
-        if end := flow.cut_starts[num_cuts]:
-            node["lengths"] = np.diff(flow.cut_starts[: num_cuts + 1])
-            node["literals"], node["multipliers"] = (
-                flow.cut_literals[:end].copy(),
-                flow.cut_multipliers[:end].copy(),
-            )
+        used, cuts = flow.flow.nonzero()[0], flow.cut_duals.nonzero()[0]
+        node = {"scale": 1, "clauses": used, "duals": np.append(flow.flow[used], flow.cut_duals[cuts])}
+        if len(cuts):
+            literals = flow.cut_literals[cuts]
+            node["lengths"], node["literals"] = np.count_nonzero(literals, axis=1), literals[literals != 0]
+            node["multipliers"] = flow.cut_multipliers[cuts][literals != 0]
         return bound, node
 
 
@@ -130,7 +139,8 @@ def _lattice(num_items: int) -> tuple[_Lattice, Rows]:
         step = (variables.forms[start, :3] != variables.forms[end, :3]).argmax(axis=1)
         neighbours[start, direction, step], arcs[start, direction, step] = end, np.arange(len(ends))
     weakest_first = np.argsort(variables.forms @ [-1, -1, 1, 1], kind="stable")
-    return _Lattice(variables.forms, weakest_first, neighbours, arcs), implications
+    ranks = (1 << variables.forms[:, :3]).sum(axis=1)
+    return _Lattice(variables.forms, ranks, weakest_first, neighbours, arcs), implications
 
 
 @kernel
@@ -138,19 +148,26 @@ def _pack_all(
     pay: Ints, orders: Ints, cutoff: int, lattice: _Lattice, flow: _Flow, finder: Finder, bounds: Ints
 ) -> None:
     forms, neighbours, arcs = lattice.forms, lattice.neighbours, lattice.arcs
-    excess, flows, seen = flow.excess, flow.flow, flow.seen
+    excess, gain, if_false, flows, seen = flow.excess, flow.gain, flow.if_false, flow.flow, flow.seen
     for index in range(len(orders)):
-        order = orders[index]
-        bound = 0
+        order, moved, bound = orders[index], 0, 0
+        for rank in range(len(order)):
+            moved |= (not index or order[rank] != orders[index - 1, rank]) << rank
         for variable in range(len(forms)):
-            a, d, b = order[forms[variable, 0]], order[forms[variable, 1]], order[forms[variable, 2]]
-            excess[variable], seen[variable] = pay[b, d, a] - pay[b, a, d], 0
-            bound += pay[a, b, d] + pay[d, b, a] + min(pay[b, d, a], pay[b, a, d])
-        for arc in range(len(flows)):
-            flows[arc] = 0
-        for cut in range(_MAX_CUTS):
-            flow.cut_duals[cut] = 0
+            if moved & lattice.ranks[variable]:
+                a, d, b = order[forms[variable, 0]], order[forms[variable, 1]], order[forms[variable, 2]]
+                if_false[variable] = pay[a, b, d] + pay[d, b, a] + pay[b, d, a]
+                excess[variable] += pay[b, d, a] - pay[b, a, d] - gain[variable]
+                gain[variable] = pay[b, d, a] - pay[b, a, d]
+        for cut in range(min(flow.num_cuts[0], _MAX_CUTS)):
+            if flow.cut_duals[cut]:
+                _give_back(excess, flow.cut_literals[cut], flow.cut_duals[cut])
+                flow.cut_duals[cut] = 0
+        for variable in range(len(forms)):
+            bound, seen[variable] = bound + if_false[variable] - max(0, excess[variable]), 0
         for variable in lattice.weakest_first:
+            if bound >= cutoff:
+                break
             # Most variables lie deep among the true ones, with nowhere to send anything.
             stuck = excess[variable] >= 0
             for step in range(3):
@@ -167,42 +184,74 @@ def _pack_all(
 
 @lean_kernel
 def _pack_conflicts(lattice: _Lattice, flow: _Flow, finder: Finder, needed: int) -> int:
-    excess = flow.excess
-    for variable in range(len(excess)):
+    for variable in range(len(flow.seen)):
         flow.seen[variable] = 0
-    # The same start for every order makes the bound independent of how orders are dealt to threads.
-    finder.random_state[0], finder.sample_size[0] = 0, min(len(finder.items), FIRST_SAMPLE)
-    for item in range(len(finder.items)):
-        finder.items[item] = item
-    gained = cuts = failures = num_held = 0
-    while gained < needed and cuts < _MAX_CUTS and failures < _MAX_FAILED_TRIES:
-        num_held = num_held or _hold_forced(lattice, flow, finder)
-        length = sample_ray(finder, num_held)
-        if length == NO_RAY:
-            break
-        failures += finder.sample_size[0] >= min(len(finder.items), 16)
-        if not length:
-            continue
-        start, amount = flow.cut_starts[cuts], needed - gained
-        clause = flow.cut_literals[start : start + length]
-        for entry in range(length):
-            clause[entry] = -flow.held[finder.ray[entry]]
-            flow.cut_multipliers[start + entry] = finder.multipliers[entry]
-            variable, sign = abs(clause[entry]) - 1, 1 if clause[entry] < 0 else -1
-            if sign * excess[variable] <= 0:
-                _route(lattice, flow, variable, _STRONGER if sign > 0 else _WEAKER, amount, 0)
-            available = max(0, min(amount, sign * excess[variable]))
-            # Literals may draw on the same source, so each takes its share at once and returns any surplus.
-            for earlier in clause[:entry]:
-                excess[abs(earlier) - 1] += amount - available if earlier < 0 else available - amount
-            amount = available
-            excess[variable] -= sign * amount
-        if not amount:
-            failures += 1
-            continue
-        flow.cut_starts[cuts + 1], flow.cut_duals[cuts] = start + length, amount
-        gained, cuts, failures, num_held = gained + amount, cuts + 1, 0, 0
+    num_held, num_known = _hold_forced(lattice, flow, finder), min(flow.num_cuts[0], _MAX_CUTS)
+    finder.sample_size[0] = min(len(finder.items), FIRST_SAMPLE)
+    gained = used = failures = 0
+    while gained < needed and used < _MAX_CUTS and failures < _MAX_FAILED_TRIES:
+        if num_known:
+            cut = num_known = num_known - 1
+            if not _is_violated(flow.cut_literals[cut], flow.forced):
+                continue
+        else:
+            num_held = num_held or _hold_forced(lattice, flow, finder)
+            length = sample_ray(finder, num_held)
+            if length == NO_RAY:
+                break
+            failures += length > 0 or finder.sample_size[0] >= min(len(finder.items), 16)
+            if not length:
+                continue
+            cut = _keep_ray(flow, finder, length)
+        amount = _charge(lattice, flow, flow.cut_literals[cut], needed - gained)
+        if amount:
+            flow.cut_duals[cut] = amount
+            gained, used, failures, num_held = gained + amount, used + 1, 0, 0
     return gained
+
+
+@lean_kernel
+def _is_violated(clause: Ints, forced: Ints) -> bool:
+    for literal in clause:
+        if not literal or forced[abs(literal) - 1] != -literal:
+            return not literal
+    return True
+
+
+@lean_kernel
+def _keep_ray(flow: _Flow, finder: Finder, length: int) -> int:
+    while flow.cut_duals[flow.num_cuts[0] % _MAX_CUTS]:
+        flow.num_cuts[0] += 1
+    cut = flow.num_cuts[0] % _MAX_CUTS
+    flow.num_cuts[0] += 1
+    for entry in range(flow.cut_literals.shape[1]):
+        flow.cut_literals[cut, entry] = -flow.held[finder.ray[entry]] if entry < length else 0
+        flow.cut_multipliers[cut, entry] = finder.multipliers[entry]
+    return cut
+
+
+@lean_kernel
+def _charge(lattice: _Lattice, flow: _Flow, clause: Ints, amount: int) -> int:
+    """Take the same from the opposite of each literal, up to `amount`. Returns how much."""
+    excess = flow.excess
+    for entry in range(len(clause)):
+        if not (clause[entry] and amount):
+            break
+        variable, sign = abs(clause[entry]) - 1, 1 if clause[entry] < 0 else -1
+        if sign * excess[variable] <= 0:
+            _route(lattice, flow, variable, _STRONGER if sign > 0 else _WEAKER, amount, 0)
+        available = max(0, min(amount, sign * excess[variable]))
+        # Literals may draw on the same source, so each takes its share at once and returns any surplus.
+        _give_back(excess, clause[:entry], amount - available)
+        amount = available
+        excess[variable] -= sign * amount
+    return amount
+
+
+@lean_kernel
+def _give_back(excess: Ints, clause: Ints, amount: int) -> None:
+    for literal in clause:
+        excess[abs(literal) - 1] += amount * ((literal < 0) - (literal > 0))
 
 
 @lean_kernel
@@ -251,6 +300,8 @@ def _hold_forced(lattice: _Lattice, flow: _Flow, finder: Finder) -> int:
     excess, flows, seen, queue = flow.excess, flow.flow, flow.seen, flow.queue
     flow.stamp[0] += 1
     stamp, head, tail = flow.stamp[0], 0, 0
+    for variable in range(len(excess)):
+        flow.forced[variable] = 0
     for direction in (_WEAKER, _STRONGER):
         for variable in range(len(excess)):
             if (1 - 2 * direction) * excess[variable] > 0 and seen[variable] < stamp:
@@ -258,7 +309,7 @@ def _hold_forced(lattice: _Lattice, flow: _Flow, finder: Finder) -> int:
                 tail += 1
         while head < tail:
             variable = queue[head]
-            flow.held[head] = (1 - 2 * direction) * (variable + 1)
+            flow.held[head] = flow.forced[variable] = (1 - 2 * direction) * (variable + 1)
             for term in range(4):
                 finder.forms[head, term] = lattice.forms[variable, term ^ 2 * direction]
             head += 1
