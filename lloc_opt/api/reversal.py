@@ -9,6 +9,7 @@ from dataclasses import replace
 from decimal import Decimal
 
 from lloc_opt.engines.anneal.engine import anneal
+from lloc_opt.engines.search.engine import first_effort
 from lloc_opt.problem.arrays import Positions
 from lloc_opt.problem.evaluate import violated_weight
 from lloc_opt.problem.incumbent import Incumbent
@@ -51,15 +52,17 @@ def describe_reversal(instance: Instance, violated: int, when_reversed: int) -> 
 
 
 def reversed_note(instance: Instance, net: Net, positions: Positions, run: Run) -> str | None:
-    run = run.with_grace().share(threads=1)
-    run.seed, run.standing = 0, None
-    if instance.num_items > _MAX_ITEMS or len(instance) > _MAX_ROWS or not run.remaining:
+    if instance.num_items > _MAX_ITEMS or len(instance) > _MAX_ROWS:
         return None
     violated = violated_weight(instance.rows, instance.weights, positions)
     if violated < _SUSPECT_SHARE * instance.weights.sum():
         return None
     as_given = violated - net.forced
     if as_given < _SUSPECT_SHARE * net.weights.sum() or not is_clear_gain(instance, net, as_given, 0):
+        return None
+    run = run.with_grace().share(threads=1)
+    run.seed, run.standing = 0, None
+    if not run.remaining:
         return None
     when_reversed = _quick_fit(reversed_net(net), run)
     # The positions may be poor only because their engine was stopped early.
@@ -74,5 +77,5 @@ def _quick_fit(net: Net, run: Run) -> int:
     stride = len(net) // _ROWS_ANNEALED + 1
     best = Incumbent(replace(net, rows=net.rows[::stride].copy(), weights=net.weights[::stride].copy()))
     with suppress(Stopped):
-        anneal(best, run, min(1.0, _ROWS_AT_FULL_EFFORT / len(best.net)))
+        anneal(best, run, min(1.0, first_effort(best.net), _ROWS_AT_FULL_EFFORT / len(best.net)))
     return violated_weight(net.rows, net.weights, best.positions)

@@ -9,6 +9,7 @@ import weakref
 from abc import ABC, abstractmethod
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
+from operator import attrgetter
 
 from lloc_opt.problem.incumbent import Incumbent
 from lloc_opt.runtime.run import Run
@@ -116,11 +117,12 @@ def take_turns(methods: list[Method], best: Incumbent, run: Run) -> Iterator[Non
 def most_promising(methods: list[Method]) -> Method | None:
     """The leader is the method nearest to a proof, or else the one with the best bound."""
     active = [method for method in methods if not method.finished]
-    if all(method.is_spent for method in active):
+    if all(method.is_spent for method in reversed(active)):
         return None
-    highest = max(active, key=lambda method: (method.bound, method.work))
+    highest = max(active, key=attrgetter("bound", "work"))
     if in_sight := [method for method in active if method.is_in_sight and not method.is_far_behind(highest)]:
         leader = min(in_sight, key=lambda method: method.growth * method.work)
     else:
         leader = highest
+    active = [method for method in active if method.entry_work <= leader.work or method is leader]
     return min(active, key=lambda method: method.due(leader))

@@ -30,7 +30,7 @@ def tighten(
         before = walk.work
         rest = int(masks[slot])
         prefix, cost = prefix_costs[slot_of(prefix_costs, rest ^ everything)].tolist()
-        if prefix != EMPTY:
+        if prefix != EMPTY and cost < below:
             completions[slot, 1] = walk.least_completion(rest, below - cost) or completions[slot, 1]
         yield walk.work - before + _WORK_PER_SET
         work -= _WORK_PER_SET

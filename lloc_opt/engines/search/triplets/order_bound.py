@@ -10,18 +10,21 @@ from collections.abc import Generator
 import numpy as np
 
 from lloc_opt.engines.search.sources import OutOfMemory
-from lloc_opt.engines.search.triplets.set_table import EMPTY, entries_of, slot_of, table_of
+from lloc_opt.engines.search.triplets.set_table import EMPTY, slot_of, table_of
 from lloc_opt.problem.arrays import Ints
 from lloc_opt.problem.net import Net
+from lloc_opt.problem.vectors import count_bits
 from lloc_opt.runtime.jit import kernel
 
 _NODES_PER_SET = 4
 _SETS_PER_CALL = 20_000
-_SETS_WITHOUT_GROWTH = 200
+_FIRST_ROOM = 255
 _SETS_WORTH_FILTERING = 2000
 
-# Of one size. All sizes together then fit the memory budget, and sorting one does not hold up Ctrl-C.
+# So many fit the memory budget, and moving them to a larger table does not hold up Ctrl-C.
 _MAX_SETS = 2**22
+
+_DROPPED = 2**62
 
 
 def pay_costs(net: Net) -> Ints:
@@ -39,70 +42,57 @@ def between_costs(pay: Ints) -> Ints:
 def prefix_costs(between: Ints, threshold: int) -> Generator[int, None, Ints]:
     """A table with a least prefix cost for each prefix of each order whose bound is under the threshold.
 
-    It yields the work of each batch, in nodes of the walk over orders.
+    Other sets are missing or cost more than any threshold. It yields the work of each batch, in nodes of the walk over orders.
     """
-    num_items = len(between)
-    layers = [np.zeros((1, 2), np.int64)]
-    nothing = table_of(layers[0][:0], 0)
-    for size in range(num_items + 1):
-        sets = layers[size]
-        past_middle = 2 * size >= num_items
-        complements = table_of(layers[num_items - size], 0) if past_middle else nothing
-        keep = np.zeros(len(sets), bool)
-        expected = max(min(2 * len(sets), _MAX_SETS // 2), min(num_items * len(sets), _SETS_WITHOUT_GROWTH))
-        children, count, done = table_of(sets[:0], expected + num_items), 0, 0
-        while done < len(sets):
-            if count + num_items > len(children) // 2:
-                if count + num_items > _MAX_SETS:
-                    raise OutOfMemory
-                children = table_of(entries_of(children), num_items)
-            batch = slice(done, done + _SETS_PER_CALL)
-            expanded, count = _expand(
-                between, sets[batch], threshold, past_middle, complements, keep[batch], children, count
-            )
-            done += expanded
-            yield _NODES_PER_SET * expanded
-        layers[size] = sets.compress(keep, axis=0)
-        following = entries_of(children)
-        yield 0
-        # In this order, consecutive sets differ in few items.
-        layers.append(following.take(following[:, 0].argsort(), axis=0))
-    if sum(map(len, layers)) > _SETS_WORTH_FILTERING:
-        # Most small sets have no completion, and would only crowd the table out of the processor's cache.
-        for size in range((num_items + 1) // 2):
-            completed = layers[num_items - size][:, 0] ^ ((1 << num_items) - 1)
-            layers[size] = layers[size][np.isin(layers[size][:, 0], completed)]
+    everything = (1 << len(between)) - 1
+    table = table_of(np.zeros((1, 2), np.int64), _FIRST_ROOM)
+    # The sets in the order in which they are met: by size, and with few items between one and the next.
+    queue, done, count = np.zeros(len(table) // 2, np.int64), 0, 1
+    while done < count:
+        if count + len(between) > len(queue):
+            kept, waiting = _kept(table), queue[done:count]
+            if len(kept) > _MAX_SETS:
+                raise OutOfMemory
             yield 0
-    if sum(map(len, layers)) > _MAX_SETS:
-        raise OutOfMemory
-    return table_of(np.concatenate(layers), 0)
+            table = table_of(kept, len(kept) // 2 + len(between))
+            done, count = len(kept) - len(waiting), len(kept)
+            queue = np.empty(len(table) // 2, np.int64)
+            queue[done:count] = waiting
+        before = done
+        done, count = _expand(between, threshold, table, queue, done, count)
+        yield _NODES_PER_SET * (done - before)
+    if count < _SETS_WORTH_FILTERING:
+        return table
+    # Most small sets have no completion, and would only crowd the table out of the processor's cache.
+    kept = _kept(table)
+    is_large = 2 * np.bitwise_count(kept[:, 0]) >= len(between)
+    yield 0
+    return table_of(kept[is_large | np.isin(kept[:, 0], kept[is_large, 0] ^ everything)], 0)
+
+
+def _kept(table: Ints) -> Ints:
+    return table.compress((table[:, 0] != EMPTY) & (table[:, 1] != _DROPPED), axis=0)
 
 
 @kernel
-def _expand(
-    between: Ints,
-    sets: Ints,
-    threshold: int,
-    past_middle: bool,
-    complements: Ints,
-    keep: np.ndarray,
-    children: Ints,
-    count: int,
-) -> tuple[int, int]:
-    """Mark the sets that can stay under the threshold and offer their children, while the table has room."""
+def _expand(between: Ints, threshold: int, table: Ints, queue: Ints, done: int, count: int) -> tuple[int, int]:
+    """Drop the waiting sets that cannot stay under the threshold, and offer the children of the others."""
     n = len(between)
     flat = between.reshape(n, n * n)
     # `ahead[v * n + w]` is what the set's items cost with v and w if v comes before w.
     ahead = np.zeros(n * n, between.dtype)
     rest, step, spared = np.empty(n, np.int64), np.empty(n, np.int64), np.empty(n, np.int64)
     current = 0
-    for index in range(len(sets)):
-        if count + n > len(children) // 2:
-            return index, count
-        mask, cost = sets[index, 0], sets[index, 1]
-        if past_middle:
-            slot = slot_of(complements, mask ^ ((1 << n) - 1))
-            if complements[slot, 0] == EMPTY or cost + complements[slot, 1] >= threshold:
+    for _ in range(_SETS_PER_CALL):
+        if done == count or count + n > len(queue):
+            break
+        mask, done = queue[done], done + 1
+        own = slot_of(table, mask)
+        cost = table[own, 1]
+        if 2 * count_bits(mask) >= n:
+            slot = slot_of(table, mask ^ ((1 << n) - 1))
+            if table[slot, 0] == EMPTY or table[slot, 1] >= threshold - cost:
+                table[own, 1] = _DROPPED
                 continue
         size = 0
         for item in range(n):
@@ -131,15 +121,15 @@ def _expand(
                 spared[i] += cheaper
                 spared[j] += cheaper
         if bound >= threshold:
+            table[own, 1] = _DROPPED
             continue
-        keep[index] = True
         for i in range(size):
             if bound + step[i] - spared[i] < threshold:
                 child = mask | 1 << rest[i]
-                slot = slot_of(children, child)
-                if children[slot, 0] == EMPTY:
-                    children[slot, 0], children[slot, 1] = child, cost + step[i]
-                    count += 1
+                slot = slot_of(table, child)
+                if table[slot, 0] == EMPTY:
+                    table[slot, 0], table[slot, 1] = child, cost + step[i]
+                    queue[count], count = child, count + 1
                 else:
-                    children[slot, 1] = min(children[slot, 1], cost + step[i])
-    return len(sets), count
+                    table[slot, 1] = min(table[slot, 1], cost + step[i])
+    return done, count

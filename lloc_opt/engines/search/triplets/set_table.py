@@ -26,10 +26,6 @@ def table_of(entries: Ints, room: int) -> Ints:
     return table
 
 
-def entries_of(table: Ints) -> Ints:
-    return table.compress(table[:, 0] != EMPTY, axis=0)
-
-
 @lean_kernel
 def slot_of(table: Ints, mask: int) -> int:
     """The slot that holds the mask, or the empty one where it belongs."""
