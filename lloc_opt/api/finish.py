@@ -12,7 +12,7 @@ from lloc_opt.problem.groups import side_by_side
 from lloc_opt.problem.incumbent import Incumbent
 from lloc_opt.problem.instance import Instance
 from lloc_opt.problem.margins import overlaid
-from lloc_opt.problem.net import Net, degenerate_rows
+from lloc_opt.problem.net import Net
 from lloc_opt.problem.orders import natural_order
 from lloc_opt.problem.placement import break_ties, has_ties, to_unit_interval
 from lloc_opt.runtime.run import Run, Stopped
@@ -27,7 +27,7 @@ def final_positions(
     positions = side_by_side(placements[::-1])
     ranks = np.arange(instance.num_items) if order is None else np.argsort(order)
     # Rows that netting cancelled count too: a tie would violate both of their sides.
-    if has_ties(instance.rows[~degenerate_rows(instance.rows)[1]], positions[ranks]):
+    if has_ties(instance.rows, positions[ranks]):
         positions = break_ties(positions)
     return _by_item(instance, positions, order)
 

@@ -16,7 +16,7 @@ from lloc_opt.runtime.run import Run
 
 # Where the labels say nothing about the design, one question in three keeps its pairs apart by chance.
 _FEWEST_QUESTIONS = 10
-_QUICK_LOOK_ROWS = 1000
+_QUICK_LOOK_ROWS, _ROWS_FOR_COUNTING = 50, 1000
 
 
 def notes_on(
@@ -65,21 +65,19 @@ def notes_on_margin(instance: Instance, positions: Positions, margin: Fraction, 
 
 def _scrambles_design(instance: Instance, is_question: Bools, positions: Positions) -> bool:
     """Whether the pairs of no question overlap in natural order, and the positions leave that order."""
-    if (
-        instance.is_triplets
-        and np.bincount(instance.rows[is_question, 0], minlength=instance.num_items).all()
-    ):
+    rows = instance.rows.compress(is_question, axis=0)
+    if instance.is_triplets and np.bincount(rows[:, 0], minlength=instance.num_items).all():
         return False  # The two ends would never be anchors. This spares most files the sorting of labels.
-    if np.count_nonzero(is_question) < instance.num_items:
+    if len(rows) < instance.num_items:
         return False
     natural = natural_order(instance.labels)
-    steps = np.diff(positions[natural])
+    steps = positions[natural[1:]] - positions[natural[:-1]]
     if (steps > 0).all() or (steps < 0).all():
         return False
-    ranks, rows = np.argsort(natural), instance.rows.compress(is_question, axis=0)
-    for some in (rows[:_QUICK_LOOK_ROWS], rows):
+    ranks = natural.argsort()
+    for some in (rows[:: len(rows) // _QUICK_LOOK_ROWS + 1], rows):
         a, b, c, d = ranks.take(some.T)
         if ((np.minimum(a, b) < np.maximum(c, d)) & (np.minimum(c, d) < np.maximum(a, b))).any():
             return False
-    questions = question_keys(rows[:_QUICK_LOOK_ROWS], instance.num_items)[0]
+    questions = question_keys(rows[:_ROWS_FOR_COUNTING], instance.num_items)[0]
     return len(set(questions.tolist())) >= _FEWEST_QUESTIONS

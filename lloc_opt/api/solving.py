@@ -92,6 +92,7 @@ def solve_in(
     is_optimal = found.is_optimal(violated)
     unwritten = certificate.write_optimum(found, net, violated, positions, fixed_order) if certificate else []
     notes = placing.notes(instance, positions, fixed_order, run) + found.notes(violated) + unwritten
+    held = instance.rows.compress(~is_violated & (instance.weights > 0), axis=0)
     floats, exact = by_label(instance, positions)
     return Result(
         status="optimal" if is_optimal else "feasible",
@@ -107,6 +108,6 @@ def solve_in(
         notes=tuple(dict.fromkeys(notes + run.notes)),
         margin=None if solver.margin is None else float(solver.margin),
         digits=found.digits(violated),
-        placement_margin=margin_of(instance.rows[~is_violated & (instance.weights > 0)], positions),
+        placement_margin=margin_of(held, positions),
         solver_claim=placing.claim(found.scale.step if found.scale else unit, net.forced * unit),
     )

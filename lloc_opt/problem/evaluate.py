@@ -18,7 +18,7 @@ def violated_rows(rows: Ints, positions: Positions, margin: Fraction | None = No
 
     With a margin, so is a difference of distances under that share of the distance between the two ends.
     """
-    ends = positions[rows]
+    ends = positions.take(rows)
     near = abs(ends[:, 0] - ends[:, 1])
     if margin is not None:
         near += max(0, math.ceil(margin * (int(positions.max()) - int(positions.min()))) - 1)

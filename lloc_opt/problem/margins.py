@@ -24,7 +24,7 @@ def margin_of(rows: Ints, positions: Positions) -> Fraction | None:
     """The widest margin by which these positions satisfy all these rows, or None if there are no rows."""
     if not len(rows):
         return None
-    a, b, c, d = positions[rows].T
+    a, b, c, d = positions.take(rows).T
     return Fraction(int((abs(c - d) - abs(a - b)).min()), int(positions.max() - positions.min()))
 
 

@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from lloc_opt.problem.arrays import Floats, Ints, Positions, as_positions
+from lloc_opt.problem.net import degenerate_rows
 
 _FLOAT_RESOLUTION = 2.0**52
 
@@ -23,10 +24,12 @@ def to_unit_interval(positions: Positions) -> Floats:
 
 
 def has_ties(rows: Ints, positions: Positions) -> bool:
-    """Whether two items coincide, or one of these non-degenerate rows compares equal distances."""
-    ends = positions[rows]
-    equal_distances = abs(ends[:, 0] - ends[:, 1]) == abs(ends[:, 2] - ends[:, 3])
-    return bool(equal_distances.any()) or len(set(positions.tolist())) < len(positions)
+    """Whether two items coincide, or a row that could hold compares equal distances."""
+    ends = positions.take(rows)
+    tied = rows.compress(abs(ends[:, 0] - ends[:, 1]) == abs(ends[:, 2] - ends[:, 3]), axis=0)
+    return len(set(positions.tolist())) < len(positions) or bool(
+        len(tied) and not degenerate_rows(tied)[1].all()
+    )
 
 
 def break_ties(positions: Positions) -> Positions:

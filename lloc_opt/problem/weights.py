@@ -78,7 +78,7 @@ class Weighted:
     def weigh(self, rows: Any) -> Weight:
         """The exact weight of some rows, given as indices or a mask."""
         amounts, unit = self.as_given
-        return unscale(np.sum(amounts[rows], dtype=amounts.dtype), unit)
+        return unscale(amounts[rows].sum(dtype=amounts.dtype), unit)
 
     def weight_of(self, amount: int) -> Weight:
         """A sum of entries of `weights`, in the user's terms."""

@@ -20,6 +20,8 @@ _ROWS_WORTH_A_MOVE = 15
 _MOST_EFFORT = 243
 # A round of this much work is worth trying even after two that gained next to nothing.
 _CHEAP_ROUND = 450_000_000
+# Even the shortest round takes a millisecond, in which most small proofs end.
+_WORK_BEFORE_A_SECOND_ROUND = 4_000_000
 _GAIN_THAT_PAYS = 0.001
 # A bound under this share of the best value is far from a proof.
 _NEAR = 0.95
@@ -67,7 +69,7 @@ class Annealing(Method):
         if is_far and leader.work > _CHEAP_ROUND / 10:
             return self.work * (1 + (idle_rounds + (not self._pays)) ** 2)
         patience = min(2 + idle_rounds, 4) * min(self._effort, _MOST_EFFORT) ** 0.25
-        return patience * max(self._next_work, self.work)
+        return max(patience * max(self._next_work, self.work), _WORK_BEFORE_A_SECOND_ROUND)
 
     @property
     def is_spent(self) -> bool:

@@ -80,7 +80,7 @@ class Listing:
             self._table = yield from self._counted(prefix_costs(self._between, target))
         table = self._table
         target = min(target, self._plausible_target(table))
-        guess = np.argsort(self._best.positions, kind="stable")
+        guess = self._best.positions.argsort(kind="stable")
         earlier, last = self._walks[-2:]
         expected = last * min(max(1, last / max(1, earlier)), _MOST_GROWTH_OF_A_WALK)
         spare = int(_SHARE_FOR_PREPARING * expected)

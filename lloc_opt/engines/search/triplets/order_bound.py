@@ -75,7 +75,9 @@ def _kept(table: Ints) -> Ints:
 
 
 @kernel
-def _expand(between: Ints, threshold: int, table: Ints, queue: Ints, done: int, count: int) -> tuple[int, int]:
+def _expand(
+    between: Ints, threshold: int, table: Ints, queue: Ints, done: int, count: int
+) -> tuple[int, int]:
     """Drop the waiting sets that cannot stay under the threshold, and offer the children of the others."""
     n = len(between)
     flat = between.reshape(n, n * n)

@@ -63,7 +63,7 @@ class Packer:
         self._pay = pay.astype(np.int64)
         self._lattice, implications = _lattice(n)
         size = len(self._lattice.forms)
-        by_variable, by_cut = np.zeros((9, size), np.int64), np.zeros((2, _MAX_CUTS, n + 1), np.int64)
+        by_variable, by_cut = np.zeros((9, size), np.int64), np.empty((2, _MAX_CUTS, n + 1), np.int64)
         self._flow = _Flow(
             excess=by_variable[0],
             gain=by_variable[1],
@@ -104,7 +104,7 @@ class Packer:
         keenness = abs(gains)
         gains[abs(forced) - 1], keenness[abs(forced) - 1] = forced, keenness.max(initial=0) + 1
         wanted = np.where(gains[:, None] > 0, forms, negated(forms))
-        in_turn = np.argsort(-keenness, kind="stable")[: np.count_nonzero(keenness)]
+        in_turn = (-keenness).argsort(kind="stable")[: np.count_nonzero(keenness)]
         return greedy_point(wanted[in_turn], len(order))[order.argsort()]
 
     def bound_and_node(self, order: Ints, cutoff: int) -> tuple[int, dict[str, Any]]:
