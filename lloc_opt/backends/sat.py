@@ -48,7 +48,8 @@ class SatSolver:
         add = self._glucose.solver.add_clause
         for start in range(0, len(clauses), _CLAUSES_PER_CHUNK):
             self._run.check()
-            for clause in clauses[start : start + _CLAUSES_PER_CHUNK].tolist():
+            # A list for each clause would keep waking the garbage collector.
+            for clause in zip(*clauses[start : start + _CLAUSES_PER_CHUNK].T.tolist(), strict=True):
                 add(clause)
 
     def prefer(self, literals: Ints) -> None:

@@ -34,7 +34,7 @@ def prefixes_under(between: Ints, limit: int, tell: Callable[[str], None]) -> Pr
     def completed(layer: np.ndarray, placed: int) -> np.ndarray:
         """Mirrored, an order costs the same, and begins with the items that were its rest."""
         rests, costs = layers[size - placed]
-        return layer[:, layer[1] + _look_up(rests, costs, layer[0] ^ everything, limit) < limit]
+        return layer.compress(layer[1] + _look_up(rests, costs, layer[0] ^ everything, limit) < limit, axis=1)
 
     for placed in range(1, size + 1):
         layer = _next_layer(between, layers[-1][0], layers[-1][1], limit, tell)
@@ -55,21 +55,24 @@ def _next_layer(between: Ints, sets: Ints, costs: Ints, limit: int, tell: Callab
         count = _extend(between, sets[start : start + _BATCH], costs[start : start + _BATCH], limit, room)
         found.append(_cheapest(room[:, :count]))
         if sum(part.shape[1] for part in found) > 2 * _MAX_SETS:
-            found = [_cheapest(np.concatenate(found, axis=1))]
-            require(found[0].shape[1] <= _MAX_SETS, "too many sets of items stay under the bound")
-    return _cheapest(np.concatenate(found, axis=1))
+            found[1:] = [_cheapest(np.concatenate(found, axis=1))]
+            require(found[1].shape[1] <= _MAX_SETS, "too many sets of items stay under the bound")
+    return found[1] if len(found) == 2 else _cheapest(np.concatenate(found, axis=1))
 
 
 def _cheapest(offers: Ints) -> Ints:
     """Each set once, in rising order, above the least cost offered for it."""
-    sets, costs = offers[:, np.argsort(offers[0])]
-    starts = np.flatnonzero(np.diff(sets, prepend=-1))
-    return np.stack([sets[starts], np.minimum.reduceat(costs, starts)])
+    sets, costs = offers.take(offers[0].argsort(), axis=1)
+    is_first = np.ones(len(sets), bool)
+    is_first[1:] = sets[1:] != sets[:-1]
+    return np.array([sets[is_first], np.minimum.reduceat(costs, is_first.nonzero()[0])])
 
 
 def _look_up(sets: Ints, values: Ints, wanted: Ints, otherwise: int) -> Ints:
-    places = np.searchsorted(sets, wanted)
-    return np.where(np.append(sets, -1)[places] == wanted, np.append(values, 0)[places], otherwise)
+    if not len(sets):
+        return np.full_like(wanted, otherwise)
+    places = sets.searchsorted(wanted)
+    return np.where(sets.take(places, mode="clip") == wanted, values.take(places, mode="clip"), otherwise)
 
 
 @kernel

@@ -75,11 +75,12 @@ def integers(values: Any, name: str, least: int | None = None, most: int | None 
 def numbers(record: Record, name: str, least: int | None = None, most: int | None = None) -> np.ndarray:
     """A list of integers, plain or packed, in an array that holds them exactly. A missing list is empty."""
     values = record.get(name, [])
-    if type(values) is str:
-        array = _unpacked(values, name)
-    else:
-        array = exact(values, max(map(abs, integers(values, name)), default=0))
-    integers([int(array.min()), int(array.max())] if len(array) else [], name, least, most)
+    if type(values) is not str:
+        return exact(values, max(map(abs, integers(values, name, least, most)), default=0))
+    array = _unpacked(values, name)
+    extremes = [int(array.min()), int(array.max())] if len(array) else []
+    require(all(abs(extreme) < 2**62 for extreme in extremes), f"'{name}' is too large")
+    integers(extremes, name, least, most)
     return array
 
 
@@ -98,16 +99,14 @@ def lengths(record: Record, name: str, total: int, least: int = 1) -> Ints:
 
 
 def _unpacked(text: str, name: str) -> Ints:
-    """The digit is the bytes of a number. Numbers stay under 2^62, like those that `exact` keeps in int64."""
+    """The digit is the bytes of a number."""
     try:
         width, stream = {"1": 1, "2": 2, "4": 4, "8": 8}[text[:1]], zlib.decompressobj()
         data = stream.decompress(base64.b64decode(text[1:], validate=True), width * MAX_NUMBERS + 1)
         array = np.frombuffer(data, f"<i{width}").astype(np.int64)
     except (KeyError, ValueError, zlib.error):
         raise Rejected(f"'{name}' must be a list of integers") from None
-    require(
-        stream.eof and ((array > -(2**62)) & (array < 2**62)).all(), f"'{name}' is cut short or too large"
-    )
+    require(stream.eof, f"'{name}' is cut short or too large")
     return array
 
 

@@ -79,7 +79,7 @@ def digest(subject: Subject, version: int) -> str:
         require(weights.sum() < 2**63, "the certificate is for other data: these weights need version 2")
         spelt, table = str(common), np.column_stack([rows, weights])
     else:
-        spelt, table = ",".join(f"{n:x}" for n in [*common.as_integer_ratio(), *weights.tolist()]), rows
+        spelt, table = ",".join(map("{:x}".format, [*common.as_integer_ratio(), *weights.tolist()])), rows
     text = json.dumps([sorted(names), spelt], separators=(",", ":"))
     return hashlib.sha256(text.encode() + table.astype("<i8").tobytes()).hexdigest()
 
@@ -94,7 +94,7 @@ def distinct_rows(rows: Ints, weights: Ints, num_items: int) -> tuple[Ints, Ints
 
 
 def rows_of_pairs(near: Ints, far: Ints, num_items: int) -> Ints:
-    return np.stack([*np.divmod(near, num_items), *np.divmod(far, num_items)], axis=1)
+    return np.array([*np.divmod(near, num_items), *np.divmod(far, num_items)]).T.copy()
 
 
 def pair_numbers(rows: Ints, num_items: int) -> tuple[Ints, Ints]:

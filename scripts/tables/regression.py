@@ -35,7 +35,7 @@ _EVERYTHING: dict[str, Family] = {
     "auto: set quadruples": files("quadruples"),
     "auto: set quadruples, natural order": files("quadruples", ordered=True),
     "auto: eggs30, natural order": files("eggs30__[CSU]*", ordered=True),
-    "auto: kernels, 16 items": files("kernels__sizecolor_s0[2-5]"),
+    "auto: kernels, 16 items": files("kernels__sizecolor_s0[2-5]", shuffles=3),
     "auto: gauss 16": planted("gauss", 16, 12),
     "auto: gauss 18": planted("gauss", 18, 8),
     "auto: flip 20": planted("flip", 20, 8),

@@ -42,7 +42,8 @@ def between_costs(pay: Ints) -> Ints:
 def prefix_costs(between: Ints, threshold: int) -> Generator[int, None, Ints]:
     """A table with a least prefix cost for each prefix of each order whose bound is under the threshold.
 
-    Other sets are missing or cost more than any threshold. It yields the work of each batch, in nodes of the walk over orders.
+    Other sets are missing or cost more than any threshold. It yields the work of each batch, in nodes of
+    the walk over orders.
     """
     everything = (1 << len(between)) - 1
     table = table_of(np.zeros((1, 2), np.int64), _FIRST_ROOM)
