@@ -67,6 +67,7 @@ def _margin() -> None:
 def _certificates() -> None:
     jobs = [
         (_noisy(8), "search"),
+        (_noisy(20), "search"),
         (_noisy(8, 150, True), "search"),
         (_noisy(8, 60), "maxsat"),
         (_noisy(70, 3000), "search"),

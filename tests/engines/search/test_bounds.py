@@ -4,9 +4,11 @@ from itertools import combinations, pairwise, permutations
 
 import numpy as np
 import pytest
+from oracles import z3_optimum
 
 import lloc_opt
 from lloc_opt.engines.search.gap_variables import GapVariables
+from lloc_opt.engines.search.triplets import order_bound, packing
 from lloc_opt.engines.search.triplets.completions import tighten
 from lloc_opt.engines.search.triplets.merge_bound import OrderWalk
 from lloc_opt.engines.search.triplets.order_bound import between_costs, prefix_costs
@@ -49,7 +51,10 @@ def cheapest_rankings(pay, order):
     ("num_items", "seed"), [(3, 0), (4, 1), (5, 2), (5, 3), (6, 4), (6, 5), (6, 6), (7, 7)]
 )
 @pytest.mark.parametrize("tightened", [False, True])
-def test_the_walk_lists_exactly_the_orders_in_range(num_items, seed, tightened):
+def test_the_walk_lists_exactly_the_orders_in_range(num_items, seed, tightened, monkeypatch):
+    if seed % 2:
+        monkeypatch.setattr(order_bound, "_FIRST_ROOM", 0)
+        monkeypatch.setattr(order_bound, "_SETS_WORTH_FILTERING", 0)
     guess = np.array([2, 1, *range(3, num_items), 0])
     pay, _ = random_pay(num_items, seed)
     orders = [order for order in permutations(range(num_items)) if order.index(2) < order.index(0)]
@@ -78,6 +83,23 @@ def test_packing_never_exceeds_the_optimum_of_its_order():
         assert cheapest_rankings(pay.tolist(), order.tolist()) <= bound <= optimum
         tight += bound == optimum
     assert tight > 50
+
+
+@pytest.mark.parametrize("most_cuts", [2, 512])
+def test_flows_and_cuts_that_are_kept_from_other_orders_stay_sound(most_cuts, monkeypatch):
+    monkeypatch.setattr(packing, "_MAX_CUTS", most_cuts)
+    pay, instance = random_pay(9, 1)
+    best = np.array([instance.labels.index(label) for label in lloc_opt.solve(instance).positions])
+    orders = np.array([[*best[:2], *middle, *best[6:]] for middle in permutations(best[2:6])])
+    optima = np.array(
+        [z3_optimum(instance.label_rows(), instance.weights.tolist(), order) for order in orders.tolist()]
+    )
+    packer = Packer(pay)
+    for cutoff in 10**6, int(np.median(optima)), int(optima.min()) + 1, 10**6:
+        bounds = packer.bounds(orders, cutoff)
+        assert (bounds <= optima).all()
+        assert (bounds >= np.minimum(optima, cutoff)).mean() > 0.5
+    assert packer._flow.num_cuts[0] > 2
 
 
 def test_every_cut_is_violated_and_proved_by_its_multipliers():
