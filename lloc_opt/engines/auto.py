@@ -10,7 +10,7 @@ from lloc_opt.engines.bounds.cycle_packing import CyclePacking
 from lloc_opt.engines.methods import Method, take_turns
 from lloc_opt.engines.sat.maxsat import FIRST_EFFORT, MaxSat, Refutations, bound_by_conflict
 from lloc_opt.engines.sat.shortcuts import is_complete
-from lloc_opt.engines.search.engine import Search, exact_methods, first_effort
+from lloc_opt.engines.search.engine import Search, annealing_beside_search, exact_methods
 from lloc_opt.engines.search.sources import listing_refusal
 from lloc_opt.problem.evaluate import violated_rows
 from lloc_opt.problem.incumbent import Incumbent
@@ -43,7 +43,10 @@ class Auto(Engine):
             yield from block_by_block(self, best, blocks, run)
             return
         is_large, is_sparse = bool(listing_refusal(net)), _is_sparse(net)
-        annealing = Annealing(best, run, FIRST_EFFORT if is_sparse and not is_large else first_effort(net))
+        is_for_maxsat = is_sparse and not is_large
+        annealing = (
+            Annealing(best, run, FIRST_EFFORT) if is_for_maxsat else annealing_beside_search(best, run)
+        )
         methods: list[Method] = [annealing, *exact_methods(best, run)]
         if is_large or is_sparse:
             annealing.advance()

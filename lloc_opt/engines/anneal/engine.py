@@ -62,8 +62,8 @@ class Annealing(Method):
 
     def due(self, leader: Method) -> float:
         """Where no bound comes near, a better placement is most of what there is to gain."""
-        if not self.work:
-            return 0
+        if not self.work:  # The first round can wait where another method has found a placement.
+            return self.entry_work if self.best.violated == self._history[0] else _WORK_BEFORE_A_SECOND_ROUND
         idle_rounds = self._history.count(self.best.violated) - 1
         is_far = leader.bound < _NEAR * self.best.violated and not leader.is_in_sight
         if is_far and leader.work > _CHEAP_ROUND / 10:

@@ -8,7 +8,7 @@ from lloc_opt.engines.base import Engine
 from lloc_opt.engines.methods import Method, take_turns
 from lloc_opt.engines.search.all_orders.method import TreeOverAllOrders
 from lloc_opt.engines.search.order_by_order import OrderByOrder
-from lloc_opt.engines.search.sources import is_glanced_at, listing_refusal
+from lloc_opt.engines.search.sources import is_glanced_at, is_probed, listing_refusal
 from lloc_opt.problem.incumbent import Incumbent
 from lloc_opt.problem.net import Net
 from lloc_opt.runtime.run import Run
@@ -32,8 +32,14 @@ class Search(Engine):
         return None if TreeOverAllOrders.takes(net) else listing_refusal(net)
 
     def steps(self, best: Incumbent, run: Run) -> Iterator[None]:
-        heuristic = [Annealing(best, run, first_effort(best.net))] if self.warm_start else []
+        heuristic = [annealing_beside_search(best, run)] if self.warm_start else []
         return take_turns([*heuristic, *exact_methods(best, run, self.warm_start)], best, run)
+
+
+def annealing_beside_search(best: Incumbent, run: Run) -> Annealing:
+    annealing = Annealing(best, run, first_effort(best.net))
+    annealing.entry_work = int(is_probed(best.net))  # After one step of the listing.
+    return annealing
 
 
 def first_effort(net: Net) -> float:

@@ -1,5 +1,6 @@
 """Where the orders come from: the one that is known, or a listing that suits the kind of comparison."""
 
+import math
 from typing import Protocol
 
 import numpy as np
@@ -12,7 +13,8 @@ from lloc_opt.runtime.run import Run
 MAX_FREE_ITEMS = 62
 MAX_ORDERED_ITEMS, MAX_ORDERED_ROWS = 500, 60_000
 MAX_QUADRUPLE_ITEMS, MAX_QUADRUPLES = 30, 10_000
-_MOST_ITEMS_FOR_A_GLANCE = 18
+_MOST_ITEMS_FOR_A_GLANCE, _MOST_ITEMS_FOR_A_PROBE = 18, 11
+_ROWS_PER_TRIPLE_FOR_A_PROBE = 0.8
 
 # Orders, each with a bound on what it violates.
 Survivors = list[tuple[int, Ints]]
@@ -58,6 +60,12 @@ def listing_refusal(net: Net) -> str | None:
 def is_glanced_at(net: Net) -> bool:
     """Whether one short chain of annealing is start enough, as the listing soon finds what it has missed."""
     return net.num_items <= _MOST_ITEMS_FOR_A_GLANCE and net.is_triplets
+
+
+def is_probed(net: Net) -> bool:
+    """Whether to look for orders that fit very well even before that chain. Dense data has few of them."""
+    is_dense = len(net) >= _ROWS_PER_TRIPLE_FOR_A_PROBE * math.comb(net.num_items, 3)
+    return net.num_items <= _MOST_ITEMS_FOR_A_PROBE and is_dense and net.is_triplets and not net.ordered
 
 
 def order_source(best: Incumbent, run: Run, guesses: bool = False) -> OrderSource:

@@ -9,7 +9,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from lloc_opt.engines.search.sources import Survivors
+from lloc_opt.engines.search.sources import Survivors, is_probed
 from lloc_opt.engines.search.triplets.completions import tighten
 from lloc_opt.engines.search.triplets.merge_bound import OrderWalk
 from lloc_opt.engines.search.triplets.order_bound import between_costs, pay_costs, prefix_costs
@@ -38,6 +38,7 @@ _GROWTH_PER_ROUND = 8
 _NUM_LANES = 8
 
 _LEEWAY_AFTER_A_GLANCE = 2
+_SHARE_FOR_A_PROBE = 0.08
 _GUESSES_PER_BATCH = 2
 _NO_TABLE = np.empty((0, 2), np.int64)
 
@@ -130,11 +131,14 @@ class Listing:
             best.offer(packer.placement(orders[bounds.argmin()], target))
             orders = orders[bounds < best.cutoff]
         packing = _NODES_PER_ORDER_AND_TRIPLE * len(orders) * math.comb(len(self._pay), 3)
-        return _survivors(orders, packer, best), walk.work - before + int(packing)
+        survivors = _survivors(orders, packer, best) if len(orders) else []
+        return survivors, walk.work - before + int(packing)
 
     def _next_target(self) -> int:
         """Aim for a fixed growth in work: it limits both repeated work and the wait for a better bound."""
         cutoff, num_items = self._best.cutoff, len(self._pay)
+        if self._guesses and not self._rounds and is_probed(self._best.net):
+            return 1 + int(_SHARE_FOR_A_PROBE * self._best.net.weights.sum())
         is_small = num_items <= _ITEMS_FOR_A_HIGH_START
         if num_items <= _ITEMS_FOR_ONE_ROUND or (is_small and 0 < self._nodes < _NODES_FOR_LANES / 2):
             return cutoff

@@ -159,7 +159,7 @@ def _pack_all(
                 if_false[variable] = pay[a, b, d] + pay[d, b, a] + pay[b, d, a]
                 excess[variable] += pay[b, d, a] - pay[b, a, d] - gain[variable]
                 gain[variable] = pay[b, d, a] - pay[b, a, d]
-        for cut in range(min(flow.num_cuts[0], _MAX_CUTS)):
+        for cut in range(min(flow.num_cuts[0], len(flow.cut_duals))):
             if flow.cut_duals[cut]:
                 _give_back(excess, flow.cut_literals[cut], flow.cut_duals[cut])
                 flow.cut_duals[cut] = 0
@@ -186,10 +186,10 @@ def _pack_all(
 def _pack_conflicts(lattice: _Lattice, flow: _Flow, finder: Finder, needed: int) -> int:
     for variable in range(len(flow.seen)):
         flow.seen[variable] = 0
-    num_held, num_known = _hold_forced(lattice, flow, finder), min(flow.num_cuts[0], _MAX_CUTS)
+    num_held, num_known = _hold_forced(lattice, flow, finder), min(flow.num_cuts[0], len(flow.cut_duals))
     finder.sample_size[0] = min(len(finder.items), FIRST_SAMPLE)
     gained = used = failures = 0
-    while gained < needed and used < _MAX_CUTS and failures < _MAX_FAILED_TRIES:
+    while gained < needed and used < len(flow.cut_duals) and failures < _MAX_FAILED_TRIES:
         if num_known:
             cut = num_known = num_known - 1
             if not _is_violated(flow.cut_literals[cut], flow.forced):
@@ -220,9 +220,9 @@ def _is_violated(clause: Ints, forced: Ints) -> bool:
 
 @lean_kernel
 def _keep_ray(flow: _Flow, finder: Finder, length: int) -> int:
-    while flow.cut_duals[flow.num_cuts[0] % _MAX_CUTS]:
+    while flow.cut_duals[flow.num_cuts[0] % len(flow.cut_duals)]:
         flow.num_cuts[0] += 1
-    cut = flow.num_cuts[0] % _MAX_CUTS
+    cut = flow.num_cuts[0] % len(flow.cut_duals)
     flow.num_cuts[0] += 1
     for entry in range(flow.cut_literals.shape[1]):
         flow.cut_literals[cut, entry] = -flow.held[finder.ray[entry]] if entry < length else 0
