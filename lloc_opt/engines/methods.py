@@ -25,11 +25,13 @@ _GROWTH_IN_SIGHT, _GROWTH_WITH_PROMISE = 25, 1000
 _ERROR_OF_FORECASTS = 10
 
 # How many times another method's gap is too much to make up.
-_FAR_BEHIND = 40
+_FAR_BEHIND = 15
 
 # Shares of the leader's work, for a method that may yet overtake it and for the others.
 _LARGE_SHARE, _SMALL_SHARE = 1 / 3, 1 / 16
 _SHARE_WHEN_OVERTAKING = 2
+# For one that is still far behind after this much work.
+_LEAST_SHARE, _LONG_TRIAL = 1 / 50, 1_000_000_000
 
 
 class Method(ABC):
@@ -100,8 +102,10 @@ class Method(ABC):
         has_promise &= not self.is_far_behind(leader)
         # If the time runs out, the best bound is all that the run has to show.
         is_needed = self.bound > leader.bound or self.work < self.trial_work
-        share = _LARGE_SHARE if has_promise or is_needed else _SMALL_SHARE
-        return self.entry_work + self.work / share
+        if has_promise or is_needed:
+            return self.entry_work + self.work / _LARGE_SHARE
+        is_hopeless = self.work > _LONG_TRIAL and self.is_far_behind(leader)
+        return self.entry_work + self.work / (_LEAST_SHARE if is_hopeless else _SMALL_SHARE)
 
 
 def take_turns(methods: list[Method], best: Incumbent, run: Run) -> Iterator[None]:
