@@ -22,7 +22,6 @@ from lloc_opt.runtime.jit import kernel, lean_kernel
 
 _NODES_PER_CALL = 100_000
 _ORDERS_PER_CALL = 256
-_LANE_DEPTH = 4
 
 
 class _Stack(NamedTuple):
@@ -142,7 +141,8 @@ def _walk(
         mask = masks[depth] | 1 << item
         if not base and item == rest[0, n - 1] and not mask >> rest[0, 0] & 1:
             continue
-        if num_lanes > 1 and depth == min(_LANE_DEPTH, n - 1):
+        # Earlier, a few prefixes hold most of the work. Later, each lane would repeat too much.
+        if num_lanes > 1 and depth == (n + 1) // 4:
             digest = np.int64(item)
             for rank in range(depth):
                 digest = 37 * digest + order[rank]
