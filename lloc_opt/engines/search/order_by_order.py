@@ -16,7 +16,7 @@ from lloc_opt.runtime.run import Run
 from lloc_opt.runtime.tasks import map_tasks
 
 _MAX_WAITING = 200_000
-_MAX_BATCH = 24
+_MAX_BATCH = 48
 _ROWS_WORTH_A_THREAD = 500
 
 
