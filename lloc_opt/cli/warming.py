@@ -33,12 +33,14 @@ def _packing() -> None:
     """Straight to the slowest kernel to compile, which a solve reaches only after several others."""
     from lloc_opt.engines.search.triplets.packing import Packer
 
-    Packer(np.zeros((4, 4, 4), np.int64)).placement(np.arange(4), 1)
+    Packer(np.zeros((4, 4, 4), np.int64)).bounds(np.arange(4)[None], 1)
 
 
 def _centre() -> None:
     from lloc_opt.geometry.centre import central_point
+    from lloc_opt.geometry.greedy import greedy_point
 
+    greedy_point(np.array([[2, 0, 1, 1]]), 3)
     central_point(np.array([[0, 1, 0, 2]]), np.arange(3))
 
 

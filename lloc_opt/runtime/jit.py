@@ -53,6 +53,11 @@ def lean_kernel(function: Function) -> Function:
     return kernel(function, _nrt=False)
 
 
+def inlined(function: Function) -> Function:
+    """A part of one kernel of the same file. A kernel of its own would be compiled again in its caller."""
+    return cast(Function, numba.njit(inline="always")(function))
+
+
 class Kernel(CPUDispatcher):
     """Python calls this. Other kernels call `inner`, which is far quicker to compile without a way in."""
 

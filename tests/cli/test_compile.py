@@ -5,6 +5,7 @@ import sys
 
 import pytest
 from click.testing import CliRunner
+from numba.extending import is_jitted
 
 import lloc_opt
 from lloc_opt.cli import warming
@@ -19,7 +20,7 @@ def all_kernels():
 
 def called_by(kernel):
     values = map(kernel.py_func.__globals__.get, kernel.py_func.__code__.co_names)
-    return [value for value in values if isinstance(value, jit.Kernel)]
+    return [value for value in values if is_jitted(value)]
 
 
 def unreached():

@@ -10,10 +10,11 @@ from typing import TypeVar
 import numpy as np
 
 from lloc_opt.engines.search.sources import Survivors, is_probed
+from lloc_opt.engines.search.triplets.closure import lattice_table
 from lloc_opt.engines.search.triplets.completions import tighten
 from lloc_opt.engines.search.triplets.merge_bound import OrderWalk
 from lloc_opt.engines.search.triplets.order_bound import between_costs, pay_costs, prefix_costs
-from lloc_opt.engines.search.triplets.packing import Packer, lattice_table
+from lloc_opt.engines.search.triplets.packing import Packer
 from lloc_opt.engines.search.triplets.set_table import slot_of
 from lloc_opt.problem.arrays import Ints
 from lloc_opt.problem.incumbent import Incumbent
