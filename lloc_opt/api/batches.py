@@ -51,12 +51,15 @@ def solve_each(
         if threading.get_ident() == caller:
             run.call_back(on_solved, len(results))
 
+    def is_open(name: Hashable) -> bool:
+        return name not in results or results[name].stopped_by == "time_limit"
+
     def rounds(names: list[Hashable], workers: Callable[[], int]) -> Iterator[tuple[list[Hashable], float]]:
         """Easy instances leave time over. The others start again if that gives them clearly more."""
         last_share = -1.0
         while names and (share := _fair_share(run, len(names), workers())) > 1.5 * last_share:
             yield names, share
-            names = [name for name in names if name in results and results[name].stopped_by == "time_limit"]
+            names = [name for name in names if name in results and is_open(name)]
             last_share = share
 
     def take_turn(num_names: int, num_left: Iterator[int], name: Hashable) -> None:
@@ -71,9 +74,6 @@ def solve_each(
             for name, result, proof in as_finished(solve, [(name, instances[name]) for name in names], run):
                 unwritten = files[name].copy(proof, result) if proof else []
                 keep(name, replace(result, notes=(*result.notes, *unwritten)))
-
-    def is_open(name: Hashable) -> bool:
-        return name not in results or results[name].stopped_by == "time_limit"
 
     with run:
         if run.cluster:
