@@ -2,12 +2,15 @@
 
 from typing import Any, Literal
 
-import highspy
 import numpy as np
 
 from lloc_opt.problem.arrays import Floats, Ints
+from lloc_opt.runtime import clock
 from lloc_opt.runtime.errors import SolverError
 from lloc_opt.runtime.run import Run
+
+with clock.paused():
+    import highspy
 
 Outcome = Literal["optimal", "infeasible", "failed"]
 

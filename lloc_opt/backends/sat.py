@@ -4,12 +4,15 @@ from collections.abc import Callable, Iterable
 from typing import Any, Self
 
 import numpy as np
-from pysat.formula import WCNF, IDPool
-from pysat.solvers import Solver
 
 from lloc_opt.backends.counter import Counter
 from lloc_opt.problem.arrays import Bools, Ints
+from lloc_opt.runtime import clock
 from lloc_opt.runtime.run import Run
+
+with clock.paused():
+    from pysat.formula import WCNF, IDPool
+    from pysat.solvers import Solver
 
 _CONFLICTS_PER_SLICE = 1000
 _PROPAGATIONS_PER_SLICE = 1_000_000

@@ -16,12 +16,10 @@ def compile(threads: int | None) -> None:
     folder NUMBA_CACHE_DIR if that is set, and is used on the same kind of processor only.
     """
     from lloc_opt.cli.warming import JOBS, compile_all  # Here, so that --help does not wait for numba.
-    from lloc_opt.runtime import jit
 
-    failures = [jit.cache_failure] if jit.cache_failure else []
     try:
         with Run(threads=threads) as run:
-            failures = failures or compile_all(list(JOBS), run)
+            failures = compile_all(list(JOBS), run)
     except Stopped:
         raise KeyboardInterrupt from None
     if failures:

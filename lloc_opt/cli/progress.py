@@ -9,6 +9,7 @@ from typing import Any
 import click
 
 from lloc_opt.problem.result import format_weight
+from lloc_opt.runtime import clock
 from lloc_opt.runtime.run import Progress, available_cores
 
 # The jobs of cli/warming.py that a command nearly always needs, and reaches late. The longest comes first.
@@ -18,15 +19,16 @@ _NEEDED_BY = {"solve": ["packing", "centre"], "report": ["packing", "centre", "k
 @contextmanager
 def _watching_the_compiler() -> Iterator[None]:
     """If a kernel has to be compiled, say so once, and have the other cores compile those that come next."""
-    from numba.core import event  # Here, so that --help does not wait for numba.
+    with clock.paused():  # Here, so that --help does not wait for numba.
+        from numba.core import event
 
-    from lloc_opt.runtime import jit
+        from lloc_opt.runtime import jit, kernel_cache
 
     context, told = click.get_current_context(), []
 
     def tell() -> None:
-        if jit.cache_failure:
-            text = f"Compiling on every run, as the code cannot be kept ({jit.cache_failure}). "
+        if kernel_cache.failure:
+            text = f"Compiling on every run, as the code cannot be kept ({kernel_cache.failure}). "
             text += "Set NUMBA_CACHE_DIR to a folder with room for it."
         else:
             text = "Compiling what this run needs, for later runs too. 'lloc compile' does all at once."
@@ -40,7 +42,7 @@ def _watching_the_compiler() -> Iterator[None]:
         def on_start(self, _: Any) -> None:
             is_first = not told
             tell()
-            if is_first and not jit.cache_failure and jit.CAN_TAKE_TURNS:
+            if is_first and not kernel_cache.failure and jit.CAN_TAKE_TURNS:
                 _compile_ahead(context, stack)
 
         def on_end(self, _: Any) -> None:

@@ -13,7 +13,7 @@ import numpy as np
 
 import lloc_opt
 from lloc_opt.problem.instance import Instance
-from lloc_opt.runtime import jit
+from lloc_opt.runtime import jit, kernel_cache
 from lloc_opt.runtime.run import Run
 from lloc_opt.runtime.tasks import map_tasks
 from lloc_opt.runtime.worker import call_in_worker
@@ -113,7 +113,7 @@ def compile_all(names: Sequence[str], run: Run) -> list[str]:
 
 def _do(name: str) -> str | None:
     JOBS[name]()
-    return jit.cache_failure
+    return kernel_cache.failure
 
 
 @contextmanager

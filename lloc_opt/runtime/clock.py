@@ -1,7 +1,9 @@
-"""The clock that time limits are set by. It stands still while a kernel is being compiled."""
+"""The clock that time limits are set by. It stands still while code is imported or compiled."""
 
 import threading
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 _lock = threading.Lock()
 _pauses = 0
@@ -15,17 +17,17 @@ def now() -> float:
     return time.monotonic() - skipped if reading is None else reading
 
 
-def pause() -> None:
-    """Pauses nest."""
+@contextmanager
+def paused() -> Iterator[None]:
+    """Pauses nest, and may overlap in different threads."""
     global _pauses, _state
     with _lock:
         _pauses += 1
         _state = _state[0], now()
-
-
-def resume() -> None:
-    global _pauses, _state
-    with _lock:
-        _pauses -= 1
-        if not _pauses:
-            _state = time.monotonic() - now(), None
+    try:
+        yield
+    finally:
+        with _lock:
+            _pauses -= 1
+            if not _pauses:
+                _state = time.monotonic() - now(), None

@@ -10,11 +10,14 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
-import numba
-from numba.core import event, types
-from numba.core.registry import CPUDispatcher
-
 from lloc_opt.runtime import clock
+
+with clock.paused():
+    import numba
+    from numba.core import types
+    from numba.core.registry import CPUDispatcher
+
+    from lloc_opt.runtime.kernel_cache import KernelCache
 
 Function = TypeVar("Function", bound=Callable[..., object])
 
@@ -24,25 +27,16 @@ _OPTIONS = {"nopython": True, "nogil": True, "error_model": "numpy", "no_cfunc_w
 _LONGEST_WAIT_SECONDS = 60
 _POLL_SECONDS = 0.01
 
-# Why machine code cannot be kept for later runs, if it cannot.
-cache_failure: str | None = None
-
 
 def kernel(function: Function, **options: bool) -> Function:
     """Compile on first use, without the GIL, and cache the machine code where a folder is writable.
 
     To call a kernel of another file, import it by name.
     """
-    global cache_failure
     if getattr(numba.config, "DISABLE_JIT", False):
         return function
     function.__qualname__ += f"_{_digest_of_sources(function):08x}"
-    compiled = Kernel(function, _OPTIONS | options)
-    try:
-        compiled.enable_caching()
-    except RuntimeError:
-        cache_failure = "no cache folder is writable"
-    return cast(Function, compiled)
+    return cast(Function, Kernel(function, _OPTIONS | options))
 
 
 def lean_kernel(function: Function) -> Function:
@@ -64,23 +58,17 @@ class Kernel(CPUDispatcher):
     def __init__(self, function: Callable[..., object], options: dict[str, Any] = _OPTIONS) -> None:
         self.inner = _Inner(function, targetoptions=options | {"no_cpython_wrapper": True})
         super().__init__(function, targetoptions=dict(_OPTIONS))
+        self._cache = KernelCache(function)
 
     @property
     def _numba_type_(self) -> Any:
         return types.Dispatcher(self.inner)
 
     def compile(self, sig: Any) -> Any:
-        global cache_failure
-        folder = self.stats.cache_path
-        with _turn(
-            Path(folder, f"{self.py_func.__module__}.{self.py_func.__name__}.lock") if folder else None
-        ):
-            try:
-                return super().compile(sig)
-            except OSError as error:
-                # Such as a full disk. numba saves last, so it has the code and does not compile it again.
-                cache_failure = f"{folder}: {error.strerror}"
-                return super().compile(sig)
+        folder, function = self._cache.cache_path, self.py_func
+        lock = Path(folder, f"{function.__module__}.{function.__name__}.lock") if folder else None
+        with _turn(lock), _without_collecting():
+            return super().compile(sig)
 
 
 class _Inner(CPUDispatcher):
@@ -89,29 +77,22 @@ class _Inner(CPUDispatcher):
         return super().get_call_template(tuple(map(types.unliteral, args)), kws)
 
 
-class _WhileCompiling(event.Listener):
-    """Stops the clock, and the garbage collector, which would take a tenth of the time."""
-
-    def on_start(self, started: Any) -> None:
-        if isinstance(started.data["dispatcher"], Kernel):
-            clock.pause()
-            self._was_collecting = gc.isenabled()
-            gc.disable()
-
-    def on_end(self, ended: Any) -> None:
-        if isinstance(ended.data["dispatcher"], Kernel):
-            if self._was_collecting:
-                gc.enable()
-            clock.resume()
-
-
-event.register("numba:compile", _WhileCompiling())
+@contextmanager
+def _without_collecting() -> Iterator[None]:
+    """The garbage collector would take a tenth of the time of compiling."""
+    was_collecting = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_collecting:
+            gc.enable()
 
 
 @contextmanager
 def _turn(lock: Path | None) -> Iterator[None]:
-    """Wait for any process that is compiling the same kernel, as its result will be in the cache."""
-    with ExitStack() as stack:
+    """Stop the clock, and wait for any process that is compiling the same kernel into the cache."""
+    with clock.paused(), ExitStack() as stack:
         if lock and CAN_TAKE_TURNS:
             with suppress(OSError):
                 _acquire(stack.enter_context(lock.open("a")), stack)
@@ -121,16 +102,12 @@ def _turn(lock: Path | None) -> Iterator[None]:
 def _acquire(file: Any, stack: ExitStack) -> None:
     import fcntl
 
-    with ExitStack() as pause:
-        for attempt in range(round(_LONGEST_WAIT_SECONDS / _POLL_SECONDS)):
-            with suppress(BlockingIOError):
-                fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-                stack.callback(fcntl.flock, file, fcntl.LOCK_UN)  # A fork may keep the file open.
-                return
-            if not attempt:
-                clock.pause()
-                pause.callback(clock.resume)
-            time.sleep(_POLL_SECONDS)
+    for _ in range(round(_LONGEST_WAIT_SECONDS / _POLL_SECONDS)):
+        with suppress(BlockingIOError):
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            stack.callback(fcntl.flock, file, fcntl.LOCK_UN)  # A fork may keep the file open.
+            return
+        time.sleep(_POLL_SECONDS)
 
 
 def _digest_of_sources(function: Any) -> int:

@@ -45,7 +45,7 @@ def test_the_command_does_the_jobs_in_other_processes(monkeypatch):
 
 
 def test_the_command_fails_if_it_can_keep_nothing(monkeypatch):
-    monkeypatch.setattr(jit, "cache_failure", "no cache folder is writable")
+    monkeypatch.setattr(warming, "compile_all", lambda *_: ["no cache folder is writable"])
     run = CliRunner().invoke(main, ["compile"])
     assert run.exit_code == 2
     assert "NUMBA_CACHE_DIR" in run.stderr

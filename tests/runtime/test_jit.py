@@ -3,6 +3,7 @@ import gc
 import importlib
 import sys
 import threading
+from pathlib import Path
 
 import click
 import pytest
@@ -10,7 +11,7 @@ from click.testing import CliRunner
 from numba.core import caching
 
 from lloc_opt.cli.progress import live_status
-from lloc_opt.runtime import jit
+from lloc_opt.runtime import jit, kernel_cache
 from lloc_opt.runtime.run import Run
 
 SOURCE = """
@@ -29,7 +30,7 @@ def outer(a):
 @pytest.fixture
 def load(tmp_path, monkeypatch):
     """Each call gives the kernels afresh, as another process would have them."""
-    monkeypatch.setattr(jit, "cache_failure", None)
+    monkeypatch.setattr(kernel_cache, "failure", None)
     monkeypatch.syspath_prepend(tmp_path)
     (tmp_path / "kernels.py").write_text(SOURCE)
 
@@ -91,3 +92,23 @@ def test_waiting_for_another_compiler_is_not_charged_to_the_limit(tmp_path):
         assert not waited
     thread.join()
     assert waited == [None]
+
+
+@pytest.mark.parametrize("pattern", ["*.nbi", "*.nbc"])
+@pytest.mark.parametrize("share_left", [0, 0.5])
+def test_a_damaged_file_is_compiled_again_and_mended(load, pattern, share_left):
+    (kernels := load()).outer(3)
+    (file,) = Path(kernels.outer.stats.cache_path).glob(pattern)
+    file.write_bytes(file.read_bytes()[: int(share_left * file.stat().st_size)])
+    assert len(messages(lambda: load().outer(3))) == 1
+    assert messages(lambda: load().outer(3)) == []
+
+
+def test_code_in_a_read_only_folder_is_used(load, monkeypatch):
+    def read_only(**_):
+        raise OSError(errno.EROFS, "Read-only file system")
+
+    load().outer(3)
+    monkeypatch.setattr(caching.tempfile, "TemporaryFile", read_only)
+    assert load().outer.stats.cache_path is None
+    assert messages(lambda: load().outer(3)) == []
