@@ -15,6 +15,7 @@ from typing import Any, Literal, NamedTuple, Self
 import numpy as np
 
 from lloc_opt.runtime import clock
+from lloc_opt.runtime.connection import connect, disconnect
 from lloc_opt.runtime.errors import ClusterError, InputError
 
 StopReason = Literal["time_limit", "interrupt", "out_of_reach"]
@@ -157,15 +158,19 @@ class Run:
             phase._deadline, phase._has_grace = math.inf, True
         return phase
 
+    def without_limit(self) -> Self:
+        """A run for short work that neither the time limit nor Ctrl-C is to cut short."""
+        phase = self.share()
+        phase._deadline, phase._shared, phase._on_progress = math.inf, _Shared(math.inf), None
+        return phase
+
     def __reduce__(self) -> tuple[Any, ...]:
         """Sent to a worker, it is a run of one thread with the time that is left."""
         return Run, (self.remaining, self.seed)
 
     def __enter__(self) -> Self:
         if self._dask is not None:
-            from lloc_opt.runtime.cluster import connect  # It loads joblib.
-
-            self._client = connect(self._dask)
+            self._client = connect(self._dask, self.remaining)
         if threading.current_thread() is threading.main_thread():
             if not _entered:
                 for number in (signal.SIGINT, signal.SIGTERM):
@@ -178,7 +183,7 @@ class Run:
 
     def __exit__(self, *_: object) -> None:
         if self._dask is not None:
-            self._client.close()
+            disconnect(self._client)
         if self in _entered:
             _entered.remove(self)
             while _replaced_handlers and not _entered:

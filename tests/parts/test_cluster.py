@@ -1,12 +1,16 @@
 """Parts, groups and replicates on a Dask cluster of this machine's own."""
 
 import json
+import queue
 import socket
+import threading
+import time
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
 from click.testing import CliRunner
-from distributed import LocalCluster
+from distributed import Client, LocalCluster
 
 import lloc_opt
 import lloc_opt.runtime.cluster
@@ -101,9 +105,58 @@ def test_so_does_a_report(by, cluster):
 
 
 def test_an_address_where_no_scheduler_answers_is_a_clear_error(monkeypatch):
-    monkeypatch.setattr("lloc_opt.runtime.cluster._SECONDS_TO_CONNECT", 0.2)
+    monkeypatch.setattr("lloc_opt.runtime.connection._SECONDS_TO_CONNECT", 0.2)
     with socket.socket() as ours:
         ours.bind(("127.0.0.1", 0))
         for address in f"tcp://127.0.0.1:{ours.getsockname()[1]}", "nonsense://":
             with pytest.raises(lloc_opt.InputError, match="cannot reach a Dask scheduler"):
                 lloc_opt.solve([(0, 1, 2)], dask=address)
+
+
+def wait_until_stopped(_, run):
+    STARTED.set()
+    while run.remaining:
+        time.sleep(0.01)
+    STOPPED_BY.put(run.stopped_by)
+
+
+STARTED, STOPPED_BY = threading.Event(), queue.SimpleQueue()
+
+
+def test_the_tasks_of_a_stopped_run_end(cluster):
+    with Run(None, dask=cluster.scheduler_address) as run:
+        threading.Thread(target=lambda: STARTED.wait() and run.interrupt(), daemon=True).start()
+        assert list(lloc_opt.runtime.cluster.as_finished(wait_until_stopped, [0], run)) == []
+    assert STOPPED_BY.get(timeout=30) == "interrupt"
+
+
+@pytest.mark.parametrize("limit", [1, None])
+def test_a_silent_scheduler_holds_nothing_up(cluster, limit, monkeypatch):
+    released = threading.Event()
+    for method in ("nthreads", "close"):
+        monkeypatch.setattr(Client, method, lambda *_, **__: released.wait())
+    monkeypatch.setattr("lloc_opt.runtime.cluster._LONGEST_SILENCE_SECONDS", 60 if limit else 0.1)
+    groups = {0: lloc_opt.generate("gauss", 6)[0]}
+    (result,) = solve_each(groups, "auto", None, Run(limit, dask=cluster.scheduler_address)).values()
+    released.set()
+    assert any("the scheduler does not answer" in note for note in result.notes)
+
+
+def test_connecting_waits_no_longer_than_the_limit():
+    with socket.socket() as ours:
+        ours.bind(("127.0.0.1", 0))
+        with pytest.raises(lloc_opt.InputError, match=r"0\.[45]\d* s"):
+            lloc_opt.solve([(0, 1, 2)], time_limit=0.5, dask=f"tcp://127.0.0.1:{ours.getsockname()[1]}")
+
+
+@pytest.mark.parametrize(
+    ("method", "reply", "message"),
+    [
+        ("run_on_scheduler", ModuleNotFoundError("No module named 'lloc_opt'"), "scheduler lacks lloc-opt"),
+        ("run", {"tcp://old": 1}, "worker at tcp://old has another version"),
+    ],
+)
+def test_another_installation_is_named(cluster, method, reply, message, monkeypatch):
+    monkeypatch.setattr(Client, method, Mock(side_effect=[reply]))
+    with pytest.raises(lloc_opt.InputError, match=message):
+        lloc_opt.solve([(0, 1, 2)], dask=cluster.scheduler_address)
