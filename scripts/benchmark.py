@@ -6,13 +6,14 @@ python scripts/benchmark.py reach --data DATA --match 'eggs30*' --drop 1 --time-
 """
 
 import shlex
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
 import click
 from cases import numbers
 from tables import approx, cblearn, long_proofs, reach, regression, scales, startup, stopping, versus
-from tables.settings import Settings
+from tables.settings import Missing, Rows, Settings
 
 import lloc_opt
 from lloc_opt.formats.output import whole_file
@@ -50,15 +51,29 @@ def around_table(name: str) -> tuple[str, str]:
     return before + start, end + after
 
 
-def measure(name: str, settings: Settings) -> list[str]:
+def runnable_rows(name: str, settings: Settings, skipped: list[str]) -> Rows:
+    """The header, and each row that lacks no option. The others are named, and added to `skipped`."""
+    begun: list[str] = []
+    while True:
+        try:
+            yield from islice(TABLES[name](settings._replace(begun=begun)), int(bool(skipped)), None)
+            return
+        except Missing as error:
+            if not begun or begun[-1] in skipped:
+                raise
+            skipped.append(begun[-1])
+            click.echo(f"Skipped {begun[-1]}: {error.message}.", err=True)
+
+
+def measure(name: str, settings: Settings, skipped: list[str]) -> list[str]:
     """The lines of the table, each printed as soon as it is known."""
     lines: list[str] = []
-    for cells in TABLES[name](settings):
+    for cells in runnable_rows(name, settings, skipped):
         rule = "" if lines else "\n" + "|---" * len(cells) + "|"
         lines.append(f"| {' | '.join(map(str, cells))} |{rule}")
         click.echo(lines[-1])
     if len(lines) < 2:
-        raise click.UsageError(f"no row of table {name} fits --match")
+        raise click.UsageError(f"no row of table {name} fits --match and has its data")
     return lines
 
 
@@ -80,8 +95,11 @@ def main(names: tuple[str, ...], write: bool, **options: Any) -> None:
     for name in names if write else ():
         around_table(name)  # Fails before any time is spent.
     for name in names:
-        lines = measure(name, settings)
+        skipped: list[str] = []
+        lines = measure(name, settings, skipped)
         click.echo()
+        if write and skipped:
+            raise click.UsageError(f"table {name} was not written, as it lacks {len(skipped)} rows")
         if write:
             before, after = around_table(name)
             with whole_file(PAGE) as file:

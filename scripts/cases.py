@@ -12,7 +12,7 @@ from scipy.sparse import csr_array
 
 import lloc_opt
 from lloc_opt.problem.instance import Instance
-from lloc_opt.problem.orders import natural_order
+from lloc_opt.problem.sorting import natural_order
 
 
 class Case(NamedTuple):
@@ -33,7 +33,7 @@ def from_files(
 ) -> Iterator[Case]:
     """The files, those in the folders, or with no paths those that the reference lists."""
     known = read_reference(reference) if reference else {}
-    files = [file for path in paths for file in (_instances_in(path) if path.is_dir() else [path])]
+    files = [file for path in paths for file in (instances_in(path) if path.is_dir() else [path])]
     for file in files if paths else known:
         entry = known.get(file.resolve(), {})
         if sets and entry.get("set") not in sets:
@@ -77,8 +77,10 @@ def shuffled(case: Case, seed: int) -> Case:
     )
 
 
-def _instances_in(folder: Path) -> list[Path]:
-    return sorted(file for file in folder.glob("*.csv") if file.name not in ("optima.csv", "reference.csv"))
+def instances_in(folder: Path, pattern: str = "*.csv") -> list[Path]:
+    """Without the tables of known values."""
+    files = (file for file in folder.iterdir() if file.is_file() and file.match(pattern))
+    return sorted(file for file in files if file.name not in ("optima.csv", "reference.csv"))
 
 
 def read_reference(path: Path) -> dict[Path, dict[str, str]]:

@@ -14,12 +14,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 import click
+from cases import instances_in
 from joblib import Parallel, delayed, parallel_config
 
 import lloc_opt
 from lloc_opt.cli.printing import aligned, printable, say
 from lloc_opt.formats.output import require_writable, write_table
-from lloc_opt.problem.orders import resolve_order
+from lloc_opt.problem.orders import Order, resolve_order
 from lloc_opt.problem.result import plain_number
 
 
@@ -34,12 +35,13 @@ class Line(NamedTuple):
     remark: str = ""
 
 
-def certify(file: Path, folder: Path, order: str | None, time_limit: float) -> Line:
+def certify(file: Path, folder: Path, order: Order, time_limit: float) -> Line:
     certificate = folder / f"{file.name}.jsonl"
     try:
         instance = lloc_opt.read(file)
         # Spelt out, so that a certificate from a run with another order is not taken for this run's.
-        order = "free" if resolve_order(instance, order) is None else "natural"
+        items = resolve_order(instance, order)
+        order = "free" if items is None else [instance.labels[item] for item in items]
         if (
             certificate.exists()
             and (line := _verified(file, instance, certificate, order)).status == "verified"
@@ -53,7 +55,7 @@ def certify(file: Path, folder: Path, order: str | None, time_limit: float) -> L
         if unwritten := [note for note in result.notes if note.startswith(("No certif", "The certif"))]:
             bounds = plain_number(result.violated), plain_number(result.lower_bound)
             return Line(
-                file.name, "not certified", order, *bounds, round(result.seconds, 3), "", unwritten[0]
+                file.name, "not certified", result.order, *bounds, round(result.seconds, 3), "", unwritten[0]
             )
         return _verified(file, instance, certificate, order)._replace(solve_seconds=round(result.seconds, 3))
     except lloc_opt.InputError as error:
@@ -62,13 +64,13 @@ def certify(file: Path, folder: Path, order: str | None, time_limit: float) -> L
         return Line(file.name, "failed", remark=str(error))
 
 
-def _verified(file: Path, instance: lloc_opt.Instance, certificate: Path, order: str) -> Line:
-    start = time.perf_counter()
+def _verified(file: Path, instance: lloc_opt.Instance, certificate: Path, order: Order) -> Line:
+    start, kind = time.perf_counter(), "free" if order == "free" else "fixed"
     verdict = lloc_opt.verify(instance, certificate, order=order)
     if verdict.kind != "optimum":
-        return Line(file.name, "rejected", order, remark=str(verdict))
+        return Line(file.name, "rejected", kind, remark=str(verdict))
     value = plain_number(verdict.value)
-    return Line(file.name, "verified", order, value, value, "", round(time.perf_counter() - start, 3))
+    return Line(file.name, "verified", kind, value, value, "", round(time.perf_counter() - start, 3))
 
 
 @click.command(help=__doc__.replace("\n\n    ", "\n\n\b\n    "))
@@ -92,7 +94,7 @@ def main(
 ) -> None:
     if output == data:
         raise click.UsageError("OUTPUT must be another folder than DATA, where summary.csv might be data")
-    files = sorted(file for file in data.iterdir() if file.is_file() and file.match(match))
+    files = instances_in(data, match)
     if not files:
         raise click.UsageError(f"{data} has no file that matches {match}")
     lines = []

@@ -13,11 +13,13 @@ except ImportError as error:
 
 from lloc_opt.analysis.probit import probit
 from lloc_opt.analysis.resampling import bootstrap
+from lloc_opt.api.reversal import quick_fit
 from lloc_opt.api.solving import solve
 from lloc_opt.formats.responses import from_counts, from_responses, tensor_entries
 from lloc_opt.problem.arrays import Bools, Ints
 from lloc_opt.problem.instance import Instance
 from lloc_opt.problem.limits import MAX_ITEMS, require_at_most
+from lloc_opt.problem.net import Net
 from lloc_opt.problem.orders import Order
 from lloc_opt.problem.result import Result
 from lloc_opt.runtime.errors import InputError
@@ -156,5 +158,24 @@ def _answers(X: Any, responses: Any, weights: Any) -> tuple[Ints, Instance]:
         answers = from_counts(questions := _indices(entries[0]), entries[1])
     else:
         questions = _indices(X)
-        answers = Instance.from_rows(questions) if responses is None else from_responses(questions, responses)
+        if responses is None:
+            answers = Instance.from_rows(questions)
+        elif np.shape(responses) == (len(questions),) and set(np.asarray(responses).tolist()) == {1, 2}:
+            answers = _from_ones_and_twos(questions, np.asarray(responses, np.int64))
+        else:
+            answers = from_responses(questions, responses)
     return questions, answers if weights is None else answers.scaled(weights)
+
+
+def _from_ones_and_twos(questions: Ints, responses: Ints) -> Instance:
+    """Counts, as in any other fold, unless the answers fit far better with 2 as a code for the second."""
+
+    def violated(signs: Ints) -> int:
+        answers = from_counts(questions, signs)
+        net = Net.from_rows(answers.num_items, answers.rows, answers.weights)
+        return net.forced + quick_fit(net, Run())
+
+    as_counts = violated(np.ones_like(responses))
+    if violated(3 - 2 * responses) < as_counts - 2 * np.sqrt(as_counts):
+        raise InputError("the responses 1 and 2 fit as codes, not as counts; pass the booleans y == 1")
+    return from_counts(questions, responses)

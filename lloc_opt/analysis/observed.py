@@ -1,6 +1,5 @@
 """The answers, with who gave each and where it stands in its file."""
 
-import os
 import re
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -13,10 +12,11 @@ from lloc_opt.analysis.trials import FEWEST_OBSERVERS, Trials
 from lloc_opt.api.inputs import as_instance
 from lloc_opt.formats.labels import by_appearance
 from lloc_opt.formats.reading import Answers, read_answers
+from lloc_opt.formats.sources import paths_in
 from lloc_opt.formats.table import is_frame
 from lloc_opt.problem.arrays import Bools, Ints
 from lloc_opt.problem.instance import Instance
-from lloc_opt.problem.orders import natural_order
+from lloc_opt.problem.sorting import natural_order
 from lloc_opt.runtime.errors import InputError
 
 # The name of a column, "none", or a value for each row. None looks for a column with a usual name.
@@ -50,11 +50,12 @@ class Observed:
     instance: Instance
     observers: Factor | None = None
     groups: Factor | None = None
-    lines: Ints | None = None
+    source: Answers | None = None
+    source_rows: Ints | None = None
 
     @classmethod
     def of(cls, data: Any, weights: Iterable[Any] | None, observer: Observer, by: Observer = None) -> Self:
-        if isinstance(data, str | os.PathLike):
+        if paths_in(data):
             data = read_answers(data)
         instance = as_instance(data.instance if isinstance(data, Answers) else data, weights)
         if observer is None:
@@ -64,7 +65,9 @@ class Observed:
         groups = None if by is None else _factor(data, by, "by", len(instance))
         if groups and "" in groups.names:
             raise InputError("the column to group by is empty", int(groups.of_row.argmin()))
-        return cls(instance, observers, groups, data.lines if isinstance(data, Answers) else None)
+        return cls(
+            instance, observers, groups, data if isinstance(data, Answers) else None, np.arange(len(instance))
+        )
 
     @property
     def num_observers(self) -> int:
@@ -88,6 +91,12 @@ class Observed:
         )
         return (note,) * (1 < self.num_observers < FEWEST_OBSERVERS)
 
+    def places(self, rows: Ints) -> list[str]:
+        """Where these rows stand in their file, or else their numbers from 1."""
+        assert self.source_rows is not None
+        rows = self.source_rows[rows]
+        return self.source.places(rows) if self.source else list(map(str, rows + 1))
+
     def select(self, rows: Bools) -> "Observed":
         """Some rows, with only their own items."""
         part = self.instance.select(rows)
@@ -96,7 +105,8 @@ class Observed:
             replace(part, labels=labels, rows=items),
             self.observers.select(rows) if self.observers else None,
             self.groups.select(rows) if self.groups else None,
-            None if self.lines is None else self.lines[rows],
+            self.source,
+            None if self.source_rows is None else self.source_rows[rows],
         )
 
     def without(self, names: Sequence[Hashable]) -> "Observed":

@@ -74,21 +74,26 @@ def scale_columns(scale: Probit | MeanScale, stimuli: Stimuli) -> Columns:
     return columns
 
 
-def worst_violations(solved: Solved, violated: Ints) -> list[tuple[int, list[Hashable], Weight, float]]:
+def worst_violations(solved: Solved, violated: Ints) -> list[tuple[str, list[Hashable], Weight, float]]:
     """The line or number of each row, its labels, its weight, and how far it is from holding."""
-    instance, lines = solved.instance, solved.observed.lines
+    instance = solved.instance
     a, b, c, d = solved.positions[instance.rows[violated]].T
     excess = abs(a - b) - abs(c - d)
     worst = np.argsort(-excess, kind="stable")[:_MOST_ROWS]
     columns = [0, 1, 3] if instance.is_triplets else [0, 1, 2, 3]
     return [
         (
-            row + 1 if lines is None else int(lines[row]),
+            place,
             [instance.labels[item] for item in instance.rows[row, columns]],
             instance.weigh([row]),
             amount,
         )
-        for row, amount in zip(violated[worst].tolist(), excess[worst].tolist(), strict=True)
+        for row, amount, place in zip(
+            violated[worst].tolist(),
+            excess[worst].tolist(),
+            solved.observed.places(violated[worst]),
+            strict=True,
+        )
     ]
 
 

@@ -20,8 +20,10 @@ from lloc_opt.analysis.publishable import Publishable
 from lloc_opt.analysis.resampling import Bootstrap, resample
 from lloc_opt.analysis.settings import Settings, Show
 from lloc_opt.analysis.solved import Solved
+from lloc_opt.api.scoring import score
 from lloc_opt.api.solving import solve_in
 from lloc_opt.problem.display import Columns
+from lloc_opt.problem.evaluate import integer_positions
 from lloc_opt.problem.result import Result
 from lloc_opt.runtime.run import Run
 
@@ -135,6 +137,7 @@ def report_on(
             solved = again.rising(settings.stimuli.values)
             refitted = fit_probit(solved, settings.lapse, settings.level, run)
             scale = refitted if len(refitted.replicates) >= len(scale.replicates) else scale
+    solved = _no_worse_than(scale, solved, run).rising(settings.stimuli.values)
     show("listing optimal placements")
     optima = find_ranges(solved, MAX_ORDERS, run.share(min(share * run.remaining, _SECONDS_FOR_RANGES)))
     resampler = partial(resample, solved, optima.overall or optima.in_cell, replicates, settings.level)
@@ -162,6 +165,18 @@ def _solved_again(solved: Solved, run: Run) -> Solved:
     result = solve_in(run, solved.observed.instance, "auto", solved.order)
     is_better = (result.violated, -result.lower_bound) < (solved.result.violated, -solved.result.lower_bound)
     return replace(solved, result=result) if is_better else solved
+
+
+def _no_worse_than(scale: Probit, solved: Solved, run: Run) -> Solved:
+    instance, result = solved.observed.instance, solved.result
+    if result.status == "optimal" or score(instance, scale.positions) >= result.violated:
+        return solved
+    start = integer_positions(instance, scale.positions)
+    found = replace(
+        solve_in(run.share(0), instance, "auto", solved.order, start=start), lower_bound=result.lower_bound
+    )
+    is_proved = found.violated == found.lower_bound
+    return replace(solved, result=replace(found, status="optimal", stopped_by=None) if is_proved else found)
 
 
 def _in_new_run(resampler: Callable[[Run], Bootstrap], seconds: float, seed: int, threads: int) -> Bootstrap:

@@ -10,7 +10,7 @@ import numpy as np
 from lloc_opt.formats.cells import is_number, looks_numeric, name_key, with_decimal_points
 from lloc_opt.formats.labels import finder
 from lloc_opt.formats.sources import read_table
-from lloc_opt.problem.orders import numeric_labels
+from lloc_opt.problem.sorting import numeric_labels
 from lloc_opt.runtime.errors import InputError
 
 # Numbers that follow the scale less than this are taken for names, not for physical values.

@@ -8,12 +8,14 @@ import numpy as np
 
 from lloc_opt.api.certifying import CertificateFile
 from lloc_opt.api.inputs import graph_from
+from lloc_opt.arc_set.graph import Graph
 from lloc_opt.arc_set.inputs import Layout
 from lloc_opt.arc_set.network import Network
 from lloc_opt.arc_set.result import ArcSetResult
 from lloc_opt.arc_set.solver import Ordering
 from lloc_opt.formats.text import FilePath
 from lloc_opt.problem.arrays import Bools
+from lloc_opt.problem.groups import group_of_items
 from lloc_opt.problem.minimising import minimise
 from lloc_opt.problem.weights import ExactWeights
 from lloc_opt.runtime.run import Progress, Run
@@ -69,10 +71,16 @@ def feedback_arc_set(
             order=list(map(label_of, order.tolist())),
             arcs=list(dict.fromkeys(zip(tails, heads, strict=True))),
             seconds=run.elapsed,
-            notes=(*given.notes, *found.notes(weight), *unwritten),
+            notes=(*given.notes, *_note_on_groups(given), *found.notes(weight), *unwritten),
             digits=found.digits(weight),
         )
     return file.hand_over(result) if file else result
+
+
+def _note_on_groups(graph: Graph) -> list[str]:
+    num_groups = np.count_nonzero(group_of_items(graph.num_nodes, graph.rows) == np.arange(graph.num_nodes))
+    note = f"The nodes fall into {num_groups:,} groups that no arc connects: their order is arbitrary."
+    return [note] * bool(num_groups > 1)
 
 
 class _Attempt:
@@ -92,7 +100,7 @@ class _Attempt:
         return self._network.backward(self.ordering.order)
 
     def guess(self, run: Run) -> None:
-        self.ordering.solve(run, max_nodes=0)
+        self.ordering.solve(run, max_nodes=0, record=self._record)
 
     def solve(self, run: Run, tolerance: int) -> None:
         self.ordering.solve(run, record=self._record, tolerance=tolerance)

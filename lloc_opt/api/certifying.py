@@ -13,6 +13,7 @@ from lloc_opt.arc_set.proof import ComponentProof
 from lloc_opt.certificate.subject import Subject, subject_of
 from lloc_opt.certificate.writing import conflict_records, header
 from lloc_opt.formats.output import require_writable, whole_file
+from lloc_opt.formats.sources import paths_in
 from lloc_opt.formats.text import FilePath
 from lloc_opt.problem.arrays import Ints, Positions
 from lloc_opt.problem.instance import Instance
@@ -37,7 +38,7 @@ class CertificateFile:
         """Refuses at once what could not be written. `source` is the data as it was given, perhaps a path."""
         if not isinstance(path, str | os.PathLike):
             raise InputError(f"certificate must be the path of the file to write, not {path!r}")
-        require_writable(path, source if isinstance(source, str | os.PathLike) else None)
+        require_writable(path, *paths_in(source))
         _require_distinct_names(data.labels)
         self.path, self._subject, self._run = path, subject_of(data), run
         self._failure: OutputError | None = None

@@ -13,8 +13,8 @@ from lloc_opt.problem.incumbent import Incumbent
 from lloc_opt.problem.instance import Instance
 from lloc_opt.problem.margins import overlaid
 from lloc_opt.problem.net import Net
-from lloc_opt.problem.orders import natural_order
 from lloc_opt.problem.placement import break_ties, has_ties, to_unit_interval
+from lloc_opt.problem.sorting import natural_order
 from lloc_opt.runtime.run import Run, Stopped
 
 

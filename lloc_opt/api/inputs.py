@@ -9,6 +9,7 @@ import numpy as np
 from lloc_opt.formats.headers import known_layout
 from lloc_opt.formats.reading import read, read_answers
 from lloc_opt.formats.responses import from_counts, from_responses, tensor_entries
+from lloc_opt.formats.sources import paths_in
 from lloc_opt.formats.table import is_frame
 from lloc_opt.problem.instance import Instance
 from lloc_opt.runtime.errors import InputError
@@ -18,14 +19,14 @@ if TYPE_CHECKING:
 
 
 def as_instance(data: Any, weights: Iterable[Any] | None = None) -> Instance:
-    """From an Instance, rows, an array, a DataFrame, a path, a tensor or `(questions, responses)`."""
+    """From an Instance, rows, an array, a DataFrame, paths, a tensor or `(questions, responses)`."""
     if is_frame(data):
         return _from_frame(data, weights)
     if _is_questions_and_responses(data):
         instance = from_responses(*data)
         if weights is not None and (np.asarray(data[1], float) % 1).any():
             raise InputError("the responses are not whole counts, so they are weights already")
-    elif isinstance(data, str | os.PathLike):
+    elif paths_in(data):
         instance = read(data)
     elif isinstance(data, Instance):
         instance = data

@@ -9,9 +9,9 @@ from lloc_opt.problem.arrays import Bools, Ints, Positions
 from lloc_opt.problem.evaluate import violated_rows
 from lloc_opt.problem.instance import Instance
 from lloc_opt.problem.net import Net, degenerate_rows
-from lloc_opt.problem.orders import natural_order
 from lloc_opt.problem.pairs import question_keys
 from lloc_opt.problem.result import format_weight
+from lloc_opt.problem.sorting import natural_order
 from lloc_opt.runtime.run import Run
 
 # Where the labels say nothing about the design, one question in three keeps its pairs apart by chance.

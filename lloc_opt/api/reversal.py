@@ -51,8 +51,12 @@ def describe_reversal(instance: Instance, violated: int, when_reversed: int) -> 
     )
 
 
+def is_looked_at(instance: Instance) -> bool:
+    return instance.num_items <= _MAX_ITEMS and len(instance) <= _MAX_ROWS
+
+
 def reversed_note(instance: Instance, net: Net, positions: Positions, run: Run) -> str | None:
-    if instance.num_items > _MAX_ITEMS or len(instance) > _MAX_ROWS:
+    if not is_looked_at(instance):
         return None
     violated = violated_weight(instance.rows, instance.weights, positions)
     if violated < _SUSPECT_SHARE * instance.weights.sum():
@@ -64,16 +68,16 @@ def reversed_note(instance: Instance, net: Net, positions: Positions, run: Run) 
     run.seed, run.standing = 0, None
     if not run.remaining:
         return None
-    when_reversed = _quick_fit(reversed_net(net), run)
+    when_reversed = quick_fit(reversed_net(net), run)
     # The positions may be poor only because their engine was stopped early.
     if is_clear_gain(instance, net, as_given, when_reversed) and is_clear_gain(
-        instance, net, _quick_fit(net, run), when_reversed
+        instance, net, quick_fit(net, run), when_reversed
     ):
         return describe_reversal(instance, violated, net.forced + when_reversed)
     return None
 
 
-def _quick_fit(net: Net, run: Run) -> int:
+def quick_fit(net: Net, run: Run) -> int:
     stride = len(net) // _ROWS_ANNEALED + 1
     best = Incumbent(replace(net, rows=net.rows[::stride].copy(), weights=net.weights[::stride].copy()))
     with suppress(Stopped):

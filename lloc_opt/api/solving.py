@@ -15,6 +15,7 @@ from lloc_opt.engines.proving import Proving
 from lloc_opt.engines.registry import get_engine
 from lloc_opt.formats.text import FilePath
 from lloc_opt.models.margin import rows_to_model
+from lloc_opt.problem.arrays import Ints, Positions
 from lloc_opt.problem.evaluate import violated_rows
 from lloc_opt.problem.instance import Instance
 from lloc_opt.problem.margins import margin_of
@@ -41,7 +42,7 @@ def solve(
 ) -> Result:
     """Place the items on a line so that the violated weight is least.
 
-    `data` is an Instance, an (m, 3) or (m, 4) array, rows of labels, a DataFrame, a path, or cblearn's
+    `data` is an Instance, an (m, 3) or (m, 4) array, rows of labels, a DataFrame, paths, or cblearn's
     `(triplets, responses)`. `order` is "free", "natural" or the labels from left to right. At the time limit,
     or at Ctrl-C, the best placement so far is returned. The file `certificate` gets, for `verify`, the proof
     of the optimum or else of the placement and the best bound that can be shown. The folder `parts` keeps a
@@ -70,20 +71,22 @@ def solve_in(
     engine: str | Engine = "auto",
     order: Order = None,
     certificate: CertificateFile | None = None,
+    start: Positions | None = None,
 ) -> Result:
-    """`solve` within a run that the caller has entered."""
+    """`solve` within a run that the caller has entered. The answer is no worse than `start`, by item."""
     solver = Proving(get_engine(engine)) if certificate else get_engine(engine)
     fixed_order = resolve_order(instance, order)
     require_few_questions(instance.rows, instance.num_items)
     net = rows_to_model(instance, fixed_order, solver.margin)
     unit = instance.as_given.unit
-    found = minimise(
-        ExactWeights(net.weights, unit),
-        net.forced,
-        lambda weights, earlier: Placing(replace(net, weights=weights), solver, earlier),
-        run,
-        for_certificate=certificate is not None,
-    )
+
+    def attempt(weights: Ints, earlier: Placing | None) -> Placing:
+        placing = Placing(replace(net, weights=weights), solver, earlier)
+        if start is not None:
+            placing.offer(start if fixed_order is None else start[fixed_order])
+        return placing
+
+    found = minimise(ExactWeights(net.weights, unit), net.forced, attempt, run, certificate is not None)
     placing = found.attempt
     stopped_by = run.stopped_by or "out_of_reach"
     positions = placing.finish(instance, fixed_order, run)

@@ -47,6 +47,12 @@ class Component(ABC):
         if (weight := int(self.arcs.weights @ backward)) <= self.weight:
             self.order, self.backward, self.weight = order, backward, weight
 
+    def start(self) -> None:
+        """Find a first order. This is not cut short."""
+        run, self._run = self._run, self._run.without_limit()
+        self.round(np.zeros(len(self.arcs)))
+        self._run = run
+
     def raise_bound(self, bound: int) -> None:
         if bound > self.weight:
             raise SolverError(f"an order weighs {self.weight}, under the bound {bound}")

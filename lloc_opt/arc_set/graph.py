@@ -3,6 +3,8 @@
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from itertools import chain
+from operator import itemgetter
 from typing import Any, Self
 
 import numpy as np
@@ -38,18 +40,20 @@ class Graph(Weighted):
     @classmethod
     def from_arcs(cls, arcs: Iterable[Sequence[Any]], nodes: Iterable[Hashable] = ()) -> Self:
         """From rows `(tail, head)` or `(tail, head, weight)`. Nodes are numbered as they first appear."""
-        index = {label: node for node, label in enumerate(nodes)}
-        ends, weights = [], []
-        for row, arc in enumerate(arcs):
-            try:
-                tail, head, weight = (*arc, 1) if len(arc) == 2 else arc
-                ends += [index.setdefault(tail, len(index)), index.setdefault(head, len(index))]
-            except (TypeError, ValueError):
-                raise InputError("an arc is (tail, head) or (tail, head, weight)", row) from None
-            weights.append(weight)
+        rows = list(arcs)
+        try:
+            if not {2, 3}.issuperset(map(len, rows)):
+                raise TypeError
+            cells = list(chain.from_iterable(map(itemgetter(0, 1), rows)))
+            index = {label: node for node, label in enumerate(dict.fromkeys(chain(nodes, cells)))}
+        except TypeError:
+            row = next(row for row, arc in enumerate(rows) if not _is_arc(arc))
+            raise InputError("an arc is (tail, head) or (tail, head, weight)", row) from None
+        ends = np.fromiter(map(index.__getitem__, cells), np.int64, len(cells))
+        weights = [arc[2] if len(arc) == 3 else 1 for arc in rows]
         for node, label in enumerate(index):
             if label is None or (isinstance(label, float | np.floating) and np.isnan(label)):
-                raise InputError("a node is missing", ends.index(node) // 2)
+                raise InputError("a node is missing", int((ends == node).argmax()) // 2)
         labels = [label.item() if isinstance(label, np.generic) else label for label in index]
         return cls.from_indices(labels, ends[::2], ends[1::2], weights)
 
@@ -81,10 +85,19 @@ class Graph(Weighted):
         return np.stack([self.tails, self.heads], axis=1)
 
     def without_weightless_arcs(self) -> Self:
-        arcs = self.weights > 0
+        if (arcs := self.weights > 0).all():
+            return self
         amounts, unit = self.as_given
         fields = ExactWeights(amounts[arcs], unit).as_fields()
         return replace(self, tails=self.tails[arcs], heads=self.heads[arcs], **fields)
 
     def __repr__(self) -> str:
         return f"<Graph: {self.num_nodes} nodes, {len(self.weights)} arcs>"
+
+
+def _is_arc(arc: Any) -> bool:
+    try:
+        hash((arc[0], arc[1]))
+    except (TypeError, LookupError):
+        return False
+    return len(arc) <= 3

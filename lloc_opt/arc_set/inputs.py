@@ -11,6 +11,7 @@ import numpy as np
 
 from lloc_opt.arc_set.graph import Graph
 from lloc_opt.arc_set.rankings import graph_of_ranks
+from lloc_opt.problem.limits import MAX_ITEMS, require_at_most
 from lloc_opt.problem.rankings import as_ranks
 from lloc_opt.runtime.errors import InputError
 
@@ -28,8 +29,9 @@ def as_graph(data: Any, layout: Layout | None = None) -> Graph:
         return Graph.from_arcs(data.edges(data="weight", default=1), data.nodes)
     if hasattr(data, "tocoo"):
         _require_square(data.shape)
-        entries = data.tocoo(copy=True)
-        entries.sum_duplicates()
+        require_at_most(data.shape[0], MAX_ITEMS, "nodes")
+        (compressed := data.tocsr(copy=True)).sum_duplicates()
+        entries = compressed.tocoo()
         return Graph.from_entries(range(data.shape[0]), entries.row, entries.col, entries.data)
     if isinstance(data, str | bytes | os.PathLike) or not isinstance(data, Iterable):
         raise InputError("a graph is a matrix or a list of arcs; read a file with lloc_opt.read_graph(path)")
@@ -41,19 +43,20 @@ def as_graph(data: Any, layout: Layout | None = None) -> Graph:
         _require_square(data.shape)
         return Graph.from_matrix(np.asarray(data.filled(0) if np.ma.isMaskedArray(data) else data))
     rows = data.tolist() if isinstance(data, np.ndarray) else list(data)
-    if not all(isinstance(row, tuple | list | np.ndarray | range) for row in rows):
+    if not all(issubclass(kind, tuple | list | np.ndarray | range) for kind in set(map(type, rows))):
         raise InputError("each row of a matrix, arc or ranking must be a list or a tuple")
     return _from_rows(rows, layout or _layout_of(rows, isinstance(data, tuple)))
 
 
 def _layout_of(rows: list[Any], in_a_tuple: bool) -> Layout:
+    are_tuples = all(issubclass(kind, tuple) for kind in set(map(type, rows)))
+    if are_tuples and not (in_a_tuple and rows and all(len(row) == len(rows) for row in rows)):
+        return "edges"
     if any(isinstance(cell, str) for row in rows for cell in row[:2]):
         return "edges"
-    if not all(isinstance(row, tuple) for row in rows):
-        return "matrix"
-    if in_a_tuple and rows and all(len(row) == len(rows) for row in rows):
+    if are_tuples:
         raise InputError('a square of tuples may be a matrix or arcs; pass layout="matrix" or layout="edges"')
-    return "edges"
+    return "matrix"
 
 
 def _from_rows(rows: list[Any], layout: Layout) -> Graph:

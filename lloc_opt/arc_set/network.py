@@ -9,7 +9,7 @@ import numpy as np
 from lloc_opt.arc_set.adjacency import grouped, strong_components
 from lloc_opt.problem.arrays import Bools, Ints
 from lloc_opt.problem.pairs import pair_keys
-from lloc_opt.problem.weights import sums_by
+from lloc_opt.problem.weights import netted
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,16 +22,14 @@ class Network:
     @classmethod
     def netted(cls, num_nodes: int, tails: Ints, heads: Ints, weights: Ints) -> tuple[Self, int]:
         """Add up parallel arcs and cancel opposite ones. Also returns the weight that every order pays."""
+        loops = 0
+        if (is_loop := tails == heads).any():
+            loops = int(weights[is_loop].sum())
+            tails, heads, weights = tails[~is_loop], heads[~is_loop], weights[~is_loop]
         keys = pair_keys(tails, heads, num_nodes)
-        pairs, pair_of_arc = np.unique(keys, return_inverse=True)
-        balance = sums_by(pair_of_arc, weights * np.sign(heads - tails), len(pairs))
-        pairs, balance = pairs[balance != 0], balance[balance != 0]
-        low, high = pairs // num_nodes, pairs % num_nodes
-        network = cls(
-            num_nodes, np.where(balance > 0, low, high), np.where(balance > 0, high, low), abs(balance)
-        )
-        loops = int(weights @ (tails == heads))
-        return network, loops + (int(weights.sum()) - loops - int(network.weights.sum())) // 2
+        first, is_outvoted, surplus, outvoted = netted(keys, tails < heads, weights)
+        ends = np.where(is_outvoted, [heads[first], tails[first]], [tails[first], heads[first]])
+        return cls(num_nodes, ends[0], ends[1], surplus), loops + outvoted
 
     def backward(self, order: Ints) -> Bools:
         ranks = np.empty_like(order)

@@ -31,6 +31,7 @@ class Ordering:
         self._parts: list[tuple[slice, Component]] = []
         self._spool: Spool | None = None
         self._proofs: list[ComponentProof] = []
+        self._is_recorded = True
         self.proofs: tuple[ComponentProof, ...] | None = None
 
     @property
@@ -60,7 +61,9 @@ class Ordering:
         record: bool = False,
         tolerance: int = 0,
     ) -> None:
-        """Call this once. It returns with the best so far when the run is over or the bound reaches `cutoff`.
+        """Returns with the best so far when the run is over or the bound reaches `cutoff`.
+
+        Only a call with `max_nodes=0` may be followed by another.
 
         Each strong component gets at most `max_nodes` nodes of branch and cut: with 0, local search only.
         With `record` and neither limit, a search that reaches its end leaves `proofs`. It may end with
@@ -80,14 +83,16 @@ class Ordering:
                     for component, _ in turns:
                         component.limit = component.lower_bound + room
                 turns = [(component, steps) for component, steps in turns if next(steps, False)]
-            if record:
+            if record and self._is_recorded:
                 self.proofs = tuple(self._proofs)
 
     def _start(self, run: Run, record: bool) -> None:
+        """Every component gets a fair order, however little time there is."""
+        num_started = len(self._parts)
         for stretch, network in self._unseen:
-            run.check()
-            if network.num_nodes <= _FEW_NODES and not record:
-                order = subsets.best_order(network, run)
+            if network.num_nodes <= _FEW_NODES and not (record and run.remaining):
+                self._is_recorded = False
+                order = subsets.best_order(network, run.without_limit())
                 least = int(network.weights @ network.backward(order))
                 self._order[stretch] = self._order[stretch][order]
                 self._other_weight += least - int(network.weights @ (network.tails > network.heads))
@@ -96,8 +101,8 @@ class Ordering:
             component = component_of(network, run, record)
             self._parts.append((stretch, component))
             self._other_weight -= component.weight
-            component.round(np.zeros(len(component.arcs)))
-        for _, component in self._parts:
+            component.start()
+        for _, component in self._parts[num_started:]:
             component.search(_FIRST_WORK_PER_ARC * len(component.arcs))
 
     def _steps(self, stretch: slice, component: Component, run: Run, max_nodes: int | None) -> Iterator[bool]:

@@ -39,7 +39,7 @@ def check(
     time runs out first (3).
     """
     clock = Run(time_limit)  # Reading counts against the limit.
-    require_writable(certificate, file.path)
+    require_writable(certificate, *file.paths)
     answers = file.read_answers()
     with Delivery() as delivery:
         with live_progress() as show:
@@ -52,8 +52,9 @@ def check(
 
 def _show(result: CheckResult, answers: Answers, as_json: bool) -> None:
     lines = result.conflict and answers.lines[result.conflict].tolist()
+    files = lines and answers.files.select(result.conflict).to_list()
     if as_json:
-        say(json.dumps(result.to_json() | {"conflict_lines": lines}, indent=2))
+        say(json.dumps(result.to_json() | {"conflict_lines": lines, "conflict_files": files}, indent=2))
         return
     say(str(result))
     if result.positions:
@@ -61,15 +62,15 @@ def _show(result: CheckResult, answers: Answers, as_json: bool) -> None:
     if result.widest_margin:
         margin, proved = format_margin(result.widest_margin), result.widest_margin_proved
         say(f"\nThe widest margin by which all can hold is {'' if proved else 'at least '}{margin}.")
-    if lines:
-        say(f"\n{_listing(answers.instance.select(result.conflict), lines)}")
+    if result.conflict:
+        say(f"\n{_listing(answers.instance.select(result.conflict), answers.places(result.conflict))}")
     say_notes(result.notes)
 
 
-def _listing(conflict: Instance, lines: list[int]) -> str:
+def _listing(conflict: Instance, lines: list[str]) -> str:
     header = ["anchor", "near", "far"] if conflict.is_triplets else ["near1", "near2", "far1", "far2"]
     listed = zip(lines[:_MOST_LISTED], conflict.label_rows(), strict=False)
-    cells = [["line", *header], *([str(line), *map(printable, row)] for line, row in listed)]
+    cells = [["line", *header], *([printable(line), *map(printable, row)] for line, row in listed)]
     table = [row.rstrip() for row in aligned(cells, ">" + "<" * len(header))]
     if len(lines) > _MOST_LISTED:
         table.append(f"These are the first {_MOST_LISTED}; --json gives them all.")

@@ -14,7 +14,7 @@ class Delivery:
     """Keeps the failures of its steps until the block ends. With none, `interrupted` sets the exit status."""
 
     def __init__(self) -> None:
-        self.interrupted = False
+        self.interrupted = self._has_lost_reader = False
         self._failures: list[str] = []
 
     def answer(self, call: Callable[..., Answer], *arguments: Any, **options: Any) -> Answer:
@@ -33,6 +33,8 @@ class Delivery:
         """Print or write something, and tell whether that worked. Ctrl-C gives up this step only."""
         try:
             step(*arguments)
+        except BrokenPipeError:
+            self._has_lost_reader = True
         except (InputError, OSError) as error:
             self._failures.append(describe_failure(error))
         except KeyboardInterrupt:
@@ -49,3 +51,5 @@ class Delivery:
             raise OutputError("; ".join(self._failures))
         if kind is None and self.interrupted:
             sys.exit(EXIT_INTERRUPTED)
+        if kind is None and self._has_lost_reader:
+            raise BrokenPipeError

@@ -39,7 +39,7 @@ def export(
     kind = kind or Path(output or "").suffix.lstrip(".").lower()
     if kind not in exporting.FORMATS:
         raise InputError(f"give --format, or an --output that ends in one of {', '.join(exporting.FORMATS)}")
-    require_writable(output, file.path)
+    require_writable(output, *file.paths)
     instance = file.read()
     pieces, note = exporting.export(instance, kind, order, formulation, margin)
     if output is None:

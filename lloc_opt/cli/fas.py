@@ -1,19 +1,16 @@
 """`lloc fas`."""
 
 import json
-from dataclasses import replace
 
 import click
 
 import lloc_opt
-from lloc_opt.arc_set.graph import Graph
 from lloc_opt.arc_set.result import ArcSetResult
 from lloc_opt.cli.delivery import Delivery
 from lloc_opt.cli.options import InputFile, graph_options, json_option, seed_option, time_limit_option
 from lloc_opt.cli.printing import printable, say, say_notes
 from lloc_opt.cli.progress import live_progress
 from lloc_opt.formats.output import require_writable, write_table
-from lloc_opt.problem.groups import group_of_items
 from lloc_opt.runtime.run import Run
 
 _MOST_NODES_SHOWN = 300
@@ -42,9 +39,9 @@ def fas(
     results; DIMACS), a square matrix as in LOLIB, or rankings ("name: best ... worst"; PrefLib; ranks).
     """
     clock = Run(time_limit)  # Reading counts against the limit.
-    require_writable(output, file.path)
-    require_writable(certificate, file.path, output)
-    graph = _with_note_on_groups(file.read_graph(layout))
+    require_writable(output, *file.paths)
+    require_writable(certificate, *file.paths, output)
+    graph = file.read_graph(layout)
     with Delivery() as delivery:
         with live_progress() as show:
             result = delivery.answer(
@@ -54,12 +51,6 @@ def fas(
         if output:
             ranks = ([node, rank] for rank, node in enumerate(result.order, 1))
             delivery.attempt(write_table, output, ["node", "rank"], ranks)
-
-
-def _with_note_on_groups(graph: Graph) -> Graph:
-    num_groups = len(set(group_of_items(graph.num_nodes, graph.rows).tolist()))
-    note = f"The nodes fall into {num_groups:,} groups that no arc connects: their order is arbitrary."
-    return replace(graph, notes=(*graph.notes, note)) if num_groups > 1 else graph
 
 
 def _show(result: ArcSetResult, as_json: bool) -> None:

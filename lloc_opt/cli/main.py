@@ -17,6 +17,7 @@ EXIT_BAD_INPUT = 2
 EXIT_UNDECIDED = 3
 EXIT_SOLVER_FAILED = 4
 EXIT_INTERRUPTED = 130
+EXIT_CLOSED_PIPE = 141
 
 # The module cli/NAME.py defines the click command NAME.
 _SUMMARIES = {
@@ -50,6 +51,8 @@ class _LazyGroup(click.Group):
                 outcome = super().invoke(ctx)
             sys.stdout.flush()
             return outcome
+        except BrokenPipeError:
+            _exit(EXIT_CLOSED_PIPE)
         except (InputError, OSError) as error:
             _fail(describe_failure(error), EXIT_BAD_INPUT)
         except SolverError as error:
@@ -69,6 +72,10 @@ def describe_failure(error: Exception) -> str:
 def _fail(message: str, status: int) -> NoReturn:
     with suppress(OSError):
         click.echo(f"lloc: {message}", err=True)
+    _exit(status)
+
+
+def _exit(status: int) -> NoReturn:
     for stream in (sys.stdout, sys.stderr):
         try:
             stream.flush()

@@ -9,10 +9,11 @@ from typing import TYPE_CHECKING, Any
 import click
 
 import lloc_opt
-from lloc_opt.formats.cells import cleaned
+from lloc_opt.formats.cells import cleaned, listing
 from lloc_opt.formats.layout import LAYOUTS
 from lloc_opt.formats.reading import Answers, read_answers
 from lloc_opt.problem.instance import Instance
+from lloc_opt.runtime.errors import InputError
 
 if TYPE_CHECKING:
     from lloc_opt.arc_set.graph import Graph
@@ -30,6 +31,22 @@ dask_option = click.option(
     "--dask", metavar="ADDRESS", help="Do the work on the cluster of this Dask scheduler."
 )
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object and nothing else.")
+
+
+def single_option(name: str, callback: Any = None, **settings: Any) -> Any:
+    """click would keep the last of several values, and drop the others unsaid."""
+
+    def only(context: click.Context, option: click.Parameter, values: tuple[Any, ...]) -> Any:
+        if len(set(values)) > 1:
+            raise click.BadParameter(f"it takes one value, but is given {listing(values)}")
+        value = values[0] if values else None
+        return callback(context, option, value) if callback else value
+
+    return click.option(name, multiple=True, callback=only, **settings)
+
+
+def by_option(help: str) -> Any:
+    return click.option("--by", metavar="COLUMN", multiple=True, help=f"{help} May be repeated.")
 
 
 def _comma_list(text: str) -> list[str]:
@@ -55,7 +72,7 @@ def _parse_where(_: click.Context, __: click.Parameter, conditions: tuple[str, .
     return wanted
 
 
-order_option = click.option(
+order_option = single_option(
     "--order",
     metavar="free|natural|A,B,C",
     callback=_parse_order,
@@ -89,7 +106,7 @@ _READING_OPTIONS: dict[str, dict[str, Any]] = {
     "index_from": {
         "type": click.IntRange(0, 1),
         "metavar": "0|1",
-        "help": "Answers number the choices from this.",
+        "help": "Answers number the choices, or the ranks, from this.",
     },
     "no_answer": {"metavar": "CODE", "multiple": True, "help": "An answer to skip, such as a time-out."},
     "count": _column("How many times the answer was given."),
@@ -118,6 +135,7 @@ _GRAPH_OPTIONS = {
     "first_closer": {"metavar": "CODE", "help": "The answer that says the first has won."},
     "second_closer": {"metavar": "CODE", "help": "The answer that says the second has won."},
     "winner": _column("The column that names which of the two has won."),
+    "scores": _columns("The columns of the first's and the second's score. The higher score wins."),
 }
 
 layout_option = click.option(
@@ -129,19 +147,21 @@ layout_option = click.option(
 
 @dataclass(frozen=True)
 class InputFile:
-    """FILE and the options that say how to read it."""
+    """The files, and the options that say how to read them."""
 
-    path: str
+    paths: tuple[str, ...]
     options: dict[str, Any]
 
     def read(self) -> Instance:
         return self.read_answers().instance
 
     def read_answers(self) -> Answers:
-        return read_answers(self.path, **self.options)
+        return read_answers(self.paths, **self.options)
 
     def read_graph(self, layout: str | None, known_as: Collection[str] = ()) -> "Graph":
-        return lloc_opt.read_graph(self.path, layout, known_as=known_as, **self.options)
+        if self.paths[1:]:
+            raise InputError("a graph is read from one file")
+        return lloc_opt.read_graph(self.paths[0], layout, known_as=known_as, **self.options)
 
 
 def file_options(command: Callable[..., None]) -> Callable[..., None]:
@@ -159,12 +179,18 @@ def input_options(command: Callable[..., None]) -> Callable[..., None]:
     return order_option(file_options(command))
 
 
+def any_input_options(command: Callable[..., None]) -> Callable[..., None]:
+    """`input_options`, with those that only a graph takes."""
+    return layout_option(order_option(_with_file(command, _GRAPH_OPTIONS | _READING_OPTIONS)))
+
+
 def _with_file(command: Callable[..., None], options: dict[str, dict[str, Any]]) -> Callable[..., None]:
     @functools.wraps(command)
-    def with_file(file: str, **given: Any) -> None:
+    def with_file(file: tuple[str, ...], **given: Any) -> None:
         chosen = {name: given.pop(name) for name in options}
         command(file=InputFile(file, {**chosen, "by": given.get("by")}), **given)
 
     for name, settings in reversed(options.items()):
-        click.option(f"--{name.replace('_', '-')}", **settings)(with_file)
-    return click.argument("file")(with_file)
+        is_single = not settings.keys() & {"multiple", "is_flag"}
+        (single_option if is_single else click.option)(f"--{name.replace('_', '-')}", **settings)(with_file)
+    return click.argument("file", nargs=-1, required=True)(with_file)

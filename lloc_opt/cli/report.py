@@ -11,7 +11,15 @@ import click
 from click.core import ParameterSource
 
 from lloc_opt.cli.delivery import Delivery
-from lloc_opt.cli.options import InputFile, dask_option, input_options, seed_option, time_limit_option
+from lloc_opt.cli.options import (
+    InputFile,
+    by_option,
+    dask_option,
+    input_options,
+    seed_option,
+    single_option,
+    time_limit_option,
+)
 from lloc_opt.cli.printing import printable, say, say_notes, wrapped
 from lloc_opt.cli.progress import live_status
 from lloc_opt.formats.output import require_writable
@@ -28,8 +36,8 @@ _LONGEST_SUFFIX = 80
 @click.option("--output", "-o", metavar="HTML", help="The page.  [default: NAME-report.html, in this folder]")
 @click.option("--plot", metavar="FILE", multiple=True, help="Also draw the scale as .png, .pdf or .svg.")
 @click.option("--table", metavar="CSV", help="Also write each item's scale value and interval.")
-@click.option("--by", metavar="COLUMN", help="Compare the observers or conditions that this column names.")
-@click.option(
+@by_option("Compare the observers or conditions that this column names.")
+@single_option(
     "--observer",
     metavar="COLUMN",
     help="The column that names the observer, or 'none'.  [default: a column such as Obs or participant]",
@@ -64,29 +72,30 @@ def report(
     FILE is read as by 'lloc solve'. The time limit is for the whole report: at that, or at Ctrl-C, the page
     holds what is finished and says what is not. A proof gets 10 s at most, unless you give a time limit.
     """
-    clock = Run(time_limit)
     from lloc_opt.analysis import drawing, reporting  # Here, so that --help does not wait for matplotlib.
 
-    subset = _subset(file, options["by"], options["leave_out"])
-    page = output or _default_page(file.path, subset)
+    clock, by = Run(time_limit), options.pop("by")
+    subset = _subset(file, by, options["leave_out"])
+    page = output or _default_page(file.paths[0], subset)
     outputs = [page, *plot, *filter(None, [table])]
     for place, path in enumerate(outputs):
-        require_writable(path, file.path, options["stimuli"], *outputs[:place])
+        require_writable(path, *file.paths, options["stimuli"], *outputs[:place])
     for path in plot:
         drawing.plot_format(path)
     if click.get_current_context().get_parameter_source("time_limit") != ParameterSource.DEFAULT:
         options["proof_limit"] = math.inf
-    if table and not options["by"]:
+    if table and not by:
         options["replicates"] = options["replicates"] or _REPLICATES_FOR_A_TABLE
     answers = file.read_answers()
     with live_status() as show:
         found = reporting.report(
             answers,
+            by=(answers.column(*by) if by[1:] else by[0]) if by else None,
             time_limit=max(clock.remaining - _SECONDS_TO_WRITE, clock.remaining * 2 / 3),
             on_status=lambda text: show(f"{clock.elapsed:.1f} s   {text}"),
             **options,
         )
-    title = ", ".join([Path(name_of(file.path)).name, *subset])
+    title = ", ".join([Path(name_of(file.paths[0])).name, *subset])
     writers: list[Any] = [
         partial(found.write_html, title=title),
         *[found.write_plot] * len(plot),
@@ -108,11 +117,12 @@ def _show(summary: list[str], notes: tuple[str, ...], written: list[str]) -> Non
         say(f"\nWrote {printable(', '.join(written))}.")
 
 
-def _subset(file: InputFile, by: str | None, leave_out: tuple[str, ...]) -> list[str]:
+def _subset(file: InputFile, by: tuple[str, ...], leave_out: tuple[str, ...]) -> list[str]:
     """What tells this report from others on the same file."""
-    parts = [f"sheet {sheet}"] if (sheet := file.options.get("sheet")) else []
+    parts = [f"and {len(file.paths) - 1} more"] * (len(file.paths) > 1)
+    parts += [f"sheet {sheet}"] if (sheet := file.options.get("sheet")) else []
     parts += [f"{column}={'+'.join(values)}" for column, values in file.options["where"].items()]
-    return parts + [f"by {by}"] * bool(by) + [f"without {'+'.join(leave_out)}"] * bool(leave_out)
+    return parts + [f"by {'+'.join(by)}"] * bool(by) + [f"without {'+'.join(leave_out)}"] * bool(leave_out)
 
 
 def _default_page(source: str, subset: list[str]) -> str:

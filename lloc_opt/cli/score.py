@@ -9,7 +9,7 @@ import click
 
 import lloc_opt
 from lloc_opt.cli.margin_option import margin_option
-from lloc_opt.cli.options import InputFile, file_options, json_option
+from lloc_opt.cli.options import InputFile, by_option, file_options, json_option
 from lloc_opt.cli.printing import printable, say, say_notes
 from lloc_opt.formats.placements import read_placements
 from lloc_opt.formats.text import name_of
@@ -28,12 +28,12 @@ class _Score(NamedTuple):
 
 @click.command()
 @json_option
-@click.option("--by", metavar="COLUMN", help="Score each observer or condition on its own.")
+@by_option("Score each observer or condition on its own.")
 @margin_option("A comparison must hold by this share of the line's length.")
 @file_options
 @click.argument("positions")
 def score(
-    file: InputFile, positions: str, by: str | None, margin: float | Fraction | None, as_json: bool
+    file: InputFile, positions: str, by: tuple[str, ...], margin: float | Fraction | None, as_json: bool
 ) -> None:
     """Count the weight of the comparisons in FILE that a placement violates.
 
@@ -41,7 +41,7 @@ def score(
     """
     share = exact_margin(margin)
     answers = file.read_answers()
-    groups: dict[Hashable, Instance] = answers.split_by(by) if by else {"": answers.instance}
+    groups: dict[Hashable, Instance] = answers.split_by(*by) if by else {"": answers.instance}
     scores = _scores(groups, positions, share)
     notes = answers.instance.notes
     if as_json:
@@ -49,7 +49,11 @@ def score(
             name: {field: plain_number(weight) for field, weight in found._asdict().items()}
             for name, found in scores.items()
         }
-        say(json.dumps({**({"by": by, "groups": fields} if by else fields[""]), "notes": notes}, indent=2))
+        say(
+            json.dumps(
+                {**({"by": ", ".join(by), "groups": fields} if by else fields[""]), "notes": notes}, indent=2
+            )
+        )
         return
     scope = "" if margin is None else f" with margin {float(margin):g}"
     for name, (violated, total, ties) in scores.items():

@@ -13,6 +13,7 @@ from lloc_opt.cli.drawing import draw_groups, draw_line
 from lloc_opt.cli.margin_option import margin_option
 from lloc_opt.cli.options import (
     InputFile,
+    by_option,
     dask_option,
     input_options,
     json_option,
@@ -59,7 +60,7 @@ _ENGINE_OF_OPTION = {"solver": "milp", "formulation": "milp", "margin": "milp", 
     "--parts", metavar="FOLDER", help="Keep a long proof here as it goes. The same command resumes it."
 )
 @dask_option
-@click.option("--by", metavar="COLUMN", help="Solve each observer or condition on its own, in parallel.")
+@by_option("Solve each observer or condition on its own, in parallel.")
 @input_options
 @click.option("--solver", metavar="NAME", help="Engine milp: any Pyomo solver.")
 @click.option("--formulation", metavar="NAME", help="Engine milp: cuts, textbook or strengthened.")
@@ -78,36 +79,37 @@ def solve(
     certificate: str | None,
     parts: str | None,
     dask: str | None,
-    by: str | None,
+    by: tuple[str, ...],
     **engine_options: Any,
 ) -> None:
     """Find the placement that violates least, and prove it.
 
     FILE is a table (CSV, Excel, JSON, .mat or .npy, also in a zip or gzip), or - for standard input. The
     headers anchor,near,far and near1,near2,far1,far2, and those of MLDS, salmon and NEXT, need no options.
+    Several files are read as one table, with their names in the column 'file'.
     """
-    clock = Run(time_limit)  # Reading counts against the limit.
     if by and (plot or parts):
         what = "a plot is" if plot else "parts are"
         raise InputError(f"{what} for one instance: choose it with --where COLUMN=VALUE, not --by")
-    require_writable(output, file.path)
-    require_writable(None if by else certificate, file.path, output)
+    require_writable(output, *file.paths)
+    require_writable(None if by else certificate, *file.paths, output)
     if plot:
         from lloc_opt.analysis import plots  # Only here, as it loads matplotlib.
 
         plots.plot_format(plot)
-        require_writable(plot, file.path, output, certificate)
+        require_writable(plot, *file.paths, output, certificate)
     solver = _engine(engine, engine_options)
+    clock = Run(time_limit)  # Reading counts against the limit.
     with Delivery() as delivery:
         if by:
-            groups = file.read_answers().split_by(by)
+            groups, column = file.read_answers().split_by(*by), ", ".join(by)
             run = Run(clock.remaining, seed, threads=threads, dask=dask)
-            proofs = files_for_groups(certificate, by, groups, file.path, run) if certificate else {}
+            proofs = files_for_groups(certificate, column, groups, file.paths, run) if certificate else {}
             results = _solve_groups(groups, solver, order, run, proofs)
             delivery.interrupted = any(result.stopped_by == "interrupt" for result in results.values())
             if output:
                 delivery.attempt(write_placements, output, results)
-            delivery.attempt(_show_groups, by, results, proofs, as_json)
+            delivery.attempt(_show_groups, column, results, proofs, as_json)
             for proof in proofs.values():
                 delivery.attempt(proof.hand_over, None)
             return

@@ -7,7 +7,7 @@ import click
 
 from lloc_opt.api.verifying import verify_file
 from lloc_opt.cli.main import EXIT_REJECTED
-from lloc_opt.cli.options import InputFile, input_options, json_option, layout_option
+from lloc_opt.cli.options import InputFile, any_input_options, json_option
 from lloc_opt.cli.printing import printable, say
 from lloc_opt.cli.progress import live_status
 from lloc_opt.problem.orders import Order
@@ -16,10 +16,9 @@ _MOST_ITEMS_SHOWN = 300
 
 
 @click.command()
-@input_options
+@any_input_options
 @click.argument("certificate")
 @json_option
-@layout_option
 def verify(file: InputFile, certificate: str, as_json: bool, order: Order, layout: str | None) -> None:
     """Check a certificate in integer arithmetic.
 

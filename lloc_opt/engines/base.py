@@ -18,9 +18,15 @@ class Engine(ABC):
     # Set where the engine is to answer another question. The `Net` that it gets then has this margin.
     margin: float | Fraction | None = None
 
+    # Off where the engine's own placement is the point.
+    starts_from_a_guess: ClassVar[bool] = True
+
     def refusal(self, net: Net) -> str | None:
         """Why this engine cannot take the problem (its kind, or the memory it would need), or None."""
         return None
+
+    def resume(self, best: Incumbent) -> None:  # noqa: B027
+        """Take up what an earlier run has left, even if no time is left for any step."""
 
     @abstractmethod
     def steps(self, best: Incumbent, run: Run) -> Iterator[None]:

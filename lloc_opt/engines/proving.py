@@ -20,16 +20,26 @@ class Proving(Wrapper):
         super().__init__(engine)
         self._records = engine.name in _ENGINES_THAT_RECORD or engine.margin is not None
 
+    def resume(self, best: Incumbent) -> None:
+        if self._records:
+            _start_proof(best)
+        self._engine.resume(best)
+
     def steps(self, best: Incumbent, run: Run) -> Iterator[None]:
         prover, finder = self._engine, None
         if not self._records:
             with suppress(Stopped):
                 yield from self._engine.steps(best, run.share(run.remaining / 2))
             prover, finder = get_engine("auto"), self.name if best.proved else None
-        best.proof = Proof(without_margin(best.net).forced if best.net.margin else 0)
-        best.raise_bound(best.proof.bound)
+        if not best.proof:
+            _start_proof(best)
         try:
             if not best.proved:
                 yield from prover.steps(best, run)
         finally:
             best.engine = finder or best.engine
+
+
+def _start_proof(best: Incumbent) -> None:
+    best.proof = Proof(without_margin(best.net).forced if best.net.margin else 0)
+    best.raise_bound(best.proof.bound)

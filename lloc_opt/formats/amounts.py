@@ -1,4 +1,4 @@
-"""Columns of weights, of counts and of ranks."""
+"""Columns of weights, of counts, of scores and of ranks."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -29,25 +29,31 @@ def counts_in(column: Column, separator: str | None) -> Ints:
     return Column(numbers, column.codes).mapped(int)
 
 
+def numbers_in(rows: Rows, name: str, layout: Layout, noun: str) -> Floats:
+    """NaN where there is no answer."""
+    column = rows[name]
+    numbers = [np.nan if layout.is_no_answer(cell) else code_key(cell) for cell in column.values]
+    for cell, number in zip(column.values, numbers, strict=True):
+        if isinstance(number, str):
+            cause = f"the {noun} {cell!r} of {name!r} is not a number; if it means no {noun}, use --no-answer"
+            raise InputError(cause, column.first_row_with(cell))
+    return np.array(numbers, float)[column.codes]
+
+
 def ranks_in(rows: Rows, names: Sequence[str], layout: Layout, are_all: bool) -> Floats:
-    """NaN is no rank. Unless the columns `are_all`, others may hold the ranks in between."""
-    columns = []
-    for name in names:
-        column = rows[name]
-        numbers = [np.nan if layout.is_no_answer(cell) else code_key(cell) for cell in column.values]
-        for cell, number in zip(column.values, numbers, strict=True):
-            if isinstance(number, str) or number < 1:
-                cause = f"the rank {cell!r} of {name!r} is not a number from 1 up"
-                raise InputError(
-                    f"{cause}; if it means no rank, use --no-answer", column.first_row_with(cell)
-                )
-        columns.append(np.array(numbers, float)[column.codes])
-    ranks = np.stack(columns, axis=1)
+    """From 1, and NaN for no rank. Unless the columns `are_all`, others may hold the ranks in between."""
+    first = 1 if layout.index_from is None else layout.index_from
+    ranks = np.stack([numbers_in(rows, name, layout, "rank") for name in names], axis=1) + (1 - first)
+    for row, place in np.argwhere(ranks < 1)[:1].tolist():
+        cause = f"the rank {rows[names[place]][row]!r} of {names[place]!r} is not a number from {first} up"
+        advice = "if 0 is the best rank, give --index-from 0; " * bool(ranks[row, place] == 0 and first)
+        raise InputError(f"{cause}; {advice}if it marks an item that was not ranked, use --no-answer", row)
     best = np.fmin.reduce(ranks, axis=1, keepdims=True)
     # Tied items may share the mean of their ranks, or the last of them.
     is_odd = (best > (ranks == best).sum(axis=1, keepdims=True)) | (ranks > len(names))
     for row in np.flatnonzero(is_odd.any(axis=1) & are_all)[:1].tolist():
-        cause = f"these are not ranks from 1 to {len(names)}; a row is one ranking, and a column one item"
+        span = f"from {first} to {len(names) + first - 1}"
+        cause = f"these are not ranks {span}; a row is one ranking, and a column one item"
         raise InputError(f"{cause}. Name the columns of all items, and no others", row)
     return ranks
 

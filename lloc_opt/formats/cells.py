@@ -17,7 +17,7 @@ _PADDING = " \t\r\n\0\xa0\u200b\u202f\u3000\ufeff"
 
 # Beside dashes, how R, pandas, PsychoPy, SQL and spreadsheets write that there is no value.
 _MISSING_WORDS = frozenset(["na", "nan", "n/a", "<na>", "none", "null", "[]", "#n/a"])
-SPREADSHEET_ERRORS = frozenset(["#DIV/0!", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#SPILL!", "#VALUE!"])
+SPREADSHEET_ERROR = re.compile(r"#[A-ZÀ-Ý¡¿/0]+[!?]|#N/?[ABDV]|Err:5[0-9]{2}")  # In any of Excel's languages.
 _TRUTH_VALUES = {"true": Decimal(1), "false": Decimal(0)}
 
 
@@ -84,9 +84,10 @@ def with_decimal_points(texts: list[str]) -> list[str]:
 
 
 def listing(values: Iterable[Any], limit: int = 12) -> str:
-    """The first few values, for a message."""
-    first = islice(values, limit + 1)
-    shown = [repr(value if len(str(value)) <= 40 else f"{str(value)[:37]}...") for value in first]
+    """The first few values, for a message. Long ones are cut, unless they would then look alike."""
+    first = list(islice(values, limit + 1))
+    cut = [value if len(str(value)) <= 40 else f"{str(value)[:37]}..." for value in first]
+    shown = list(map(repr, cut if len(set(map(repr, cut))) == len(set(map(repr, first))) else first))
     return ", ".join(shown[:limit] + ["..."] * (len(shown) > limit))
 
 

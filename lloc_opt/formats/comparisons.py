@@ -11,23 +11,27 @@ from lloc_opt.formats.labels import by_appearance, notes_on_labels
 from lloc_opt.formats.layout import OPPOSITE, Layout
 from lloc_opt.formats.table import Rows, Table, places_named
 from lloc_opt.formats.trials import trials_in
-from lloc_opt.problem.arrays import Ints
+from lloc_opt.problem.arrays import Bools, Ints
 from lloc_opt.runtime.errors import InputError
 
 
 class Comparisons(NamedTuple):
-    """Each row of `items` has the closer side, or the tail, first. `rows` has the table's row for each."""
+    """Each row of `items` has the closer side, or the tail, first. `rows` has the table's row for each.
+
+    Where the table has two sides and an answer, `swapped` marks the comparisons that it gives the other way.
+    """
 
     labels: tuple[Hashable, ...]
     items: Ints
     counts: Ints | None
     rows: Rows
     notes: list[str]
+    swapped: Bools | None
 
 
 def comparisons_in(table: Table, layout: Layout) -> Comparisons:
     layout.require_consistent()
-    notes, groups = [], places_named(table.header, layout.by or "")
+    notes, groups = [], [place for name in layout.by for place in places_named(table.header, name)]
     if unused := [place for place in table.places_beside(layout.named) if place not in groups]:
         from lloc_opt.formats.unused import notes_on_unused  # A plain file does without.
 
@@ -51,17 +55,20 @@ def comparisons_in(table: Table, layout: Layout) -> Comparisons:
         rows, origins = rows.select(sources), origins[sources]
     if not len(rows):
         raise table.error(f"{nothing}: no trial has an answer")
+    has_sides = layout.question in ("answer", "winner") or layout.against or layout.out_of
+    swapped = (items != trials.items[origins]).any(axis=1) if has_sides else None
     labels, items = by_appearance(trials.labels, items)
     if layout.is_graph and len(labels) < len(trials.labels):  # A node with only draws still has a place.
         labels = tuple(dict.fromkeys([*labels, *by_appearance(trials.labels, trials.items)[0]]))
     if isinstance(table, FileTable) and not table.has_header and min(table.grid.data_head) < table.start:
         notes.append(f"The table was taken to start on {table.unit} {table.start + 1}, below a title.")
     num_answered = 1 + np.count_nonzero(np.diff(origins))
-    skipped = {"Rows with no items": trials.num_skipped, "Unanswered trials": len(trials.rows) - num_answered}
+    unanswered = "Draws and games with no score" if layout.question == "scores" else "Unanswered trials"
+    skipped = {"Rows with no items": trials.num_skipped, unanswered: len(trials.rows) - num_answered}
     notes += [f"{kind} were skipped: {number:,}." for kind, number in skipped.items() if number]
     with rows.located():
         notes += notes_on_labels(labels, items, layout.exact_labels)
-    return Comparisons(labels, items, counts, rows, notes)
+    return Comparisons(labels, items, counts, rows, [*table.notes, *notes], swapped)
 
 
 def _counted(items: Ints, rows: Rows, layout: Layout, count: str) -> tuple[Ints, Ints, Ints]:

@@ -9,6 +9,7 @@ import sys
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import partial
 from itertools import chain
 from typing import Any
@@ -19,6 +20,7 @@ from lloc_opt.formats.cells import as_text, listed, listing
 from lloc_opt.formats.grids import Grid, Row, text_grids
 from lloc_opt.formats.text import contents, decode, is_binary, located
 from lloc_opt.problem.limits import MAX_FILE_BYTES, require_at_most
+from lloc_opt.runtime import clock
 from lloc_opt.runtime.errors import InputError
 
 # Parsed, JSON takes about ten times its size.
@@ -26,6 +28,7 @@ MAX_JSON_BYTES = 2**28
 
 _WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _BLOCK_ROWS = 512
+_BARE_FORMULA = re.compile(rb'<c r="(\w+)"(?![^>]*t="str")[^>]*><f[^>]*>[^<]*</f>(<v ?/>|<v></v>)?</c>')
 _DECODER = json.JSONDecoder(parse_float=sys.intern, parse_int=sys.intern, parse_constant=str)
 
 
@@ -35,6 +38,7 @@ def grids_in(data: bytes, name: str, sheet: str | None, encoding: str | None) ->
     suffix = os.path.splitext(name.lower().removesuffix(".gz"))[1]
     start = data[:4096].decode(json.detect_encoding(data), errors="ignore").lstrip()
     tables: dict[str | None, Any] = {}
+    notes: tuple[str, ...] = ()
     if data.startswith(_WORKBOOK_STARTS):
         with _damage_refused(name, "workbook (if it is a zip of tables, name it .zip)"):
             tables = _sheets(data, sheet)
@@ -43,7 +47,10 @@ def grids_in(data: bytes, name: str, sheet: str | None, encoding: str | None) ->
             tables = {None: np.load(io.BytesIO(data), allow_pickle=False)}
     elif suffix == ".mat" and is_binary(data):  # LOLIB's text files have this suffix too.
         with _damage_refused(name, "MATLAB file (if it is of version 7.3, use save -v7)"):
-            tables = _variables(data, sheet)
+            with clock.paused():
+                from lloc_opt.formats.matlab import tables_in_workspace  # It loads SciPy.
+
+            tables, notes = tables_in_workspace(data, sheet)
     elif suffix in (".json", ".jsonl", ".ndjson") and start.startswith(("[", "{")):
         tables = _json_tables(parse_json(data, name, encoding))
     elif suffix in (".rdata", ".rda", ".rds"):
@@ -55,7 +62,7 @@ def grids_in(data: bytes, name: str, sheet: str | None, encoding: str | None) ->
     if sheet is not None and not any(tables):
         raise InputError(f"{name}: --sheet is given, but this is not a workbook")
     with located(name):
-        return [_grid(tables[title], name, title) for title in _chosen(tables, sheet)]
+        return [replace(_grid(tables[title], name, title), notes=notes) for title in _chosen(tables, sheet)]
 
 
 def unpacked(data: bytes, name: str, sheet: str | None = None) -> tuple[bytes, str, str | None]:
@@ -70,9 +77,9 @@ def unpacked(data: bytes, name: str, sheet: str | None = None) -> tuple[bytes, s
             files = [file for file in archive.namelist() if os.path.basename(file)[:1] not in ("", ".")]
             member, *others = _chosen(files, sheet if files[1:] else None)
             if others:
-                raise InputError(f"it holds the files {listing(files)}; choose one with --sheet")
+                raise InputError(f"it holds the files {listing([member, *others])}; choose one with --sheet")
             data = contents(archive.open(member), archive.getinfo(member).file_size, "the unpacked data")
-        name, sheet = f"{name}/{member}", None if sheet == member else sheet
+        name, sheet = f"{name}/{member}", None if sheet in (member, os.path.basename(member)) else sheet
     return data, name, sheet
 
 
@@ -99,8 +106,16 @@ def _json_tables(document: Any) -> dict[str | None, Any]:
     columns = [dict(enumerate(part)) if isinstance(part, list) else part for part in document.values()]
     if not _is_records(columns):
         return _json_tables([document])
-    rows = dict.fromkeys(chain.from_iterable(columns))
-    return _json_tables([list(document), *([column.get(row) for column in columns] for row in rows)])
+    outer, inner = list(document), list(dict.fromkeys(chain.from_iterable(columns)))
+    by_column = _json_rows([outer, *([column.get(key) for column in columns] for key in inner)])
+    by_index = _json_rows(columns)
+    # pandas keys either the columns or the rows first, and by default it numbers the rows from 0.
+    has_inner, has_outer = (
+        list(map(str, keys)) == list(map(str, range(len(keys)))) for keys in (inner, outer)
+    )
+    if has_inner != has_outer:
+        return {None: by_column if has_inner else by_index}
+    return {"columns": by_column[has_outer:], "index": by_index[has_inner:]}
 
 
 def _is_records(part: Any) -> bool:
@@ -122,30 +137,26 @@ def _sheets(data: bytes, wanted: str | None) -> dict[str | None, Any]:
     from python_calamine import CalamineWorkbook
 
     if zipfile.is_zipfile(io.BytesIO(data)):
-        parts = zipfile.ZipFile(io.BytesIO(data)).infolist()
-        require_at_most(sum(part.file_size for part in parts), MAX_FILE_BYTES, "unpacked bytes")
+        archive = zipfile.ZipFile(io.BytesIO(data))
+        require_at_most(sum(part.file_size for part in archive.infolist()), MAX_FILE_BYTES, "unpacked bytes")
+        sheets_in_xml = (archive.read(part) for part in archive.namelist() if "worksheets/" in part)
+        for cell in filter(None, map(_formula_without_value, sheets_in_xml)):
+            raise InputError(f"the formula in cell {cell} has no stored value; open the workbook and save it")
     workbook = CalamineWorkbook.from_filelike(io.BytesIO(data))
     titles = _chosen(workbook.sheet_names, wanted)
     sheets = (workbook.get_sheet_by_name(title, load_merged_cells=False) for title in titles)
     return {sheet.name: sheet.to_python(skip_empty_area=False, preserve_errors=True) for sheet in sheets}
 
 
-def _variables(data: bytes, wanted: str | None) -> dict[str | None, Any]:
-    from scipy.io import loadmat, whosmat
-
-    kinds = ("cell", "double", "single", "int", "uint", "logical")
-    found = [(title, shape) for title, shape, kind in whosmat(io.BytesIO(data)) if kind.startswith(kinds)]
-    cells = {title: shape[0] * shape[1] for title, shape in found if len(shape) == 2 and min(shape) > 1}
-    if not cells:
-        raise InputError("it holds no matrix or cell array; save a table or a struct with writetable")
-    titles = _chosen(cells, wanted)
-    require_at_most(8 * sum(map(cells.__getitem__, titles)), MAX_FILE_BYTES, "unpacked bytes")
-    variables = loadmat(io.BytesIO(data), variable_names=titles, squeeze_me=True)
-    return {title: variables[title] for title in titles}
+def _formula_without_value(sheet: bytes) -> str | None:
+    """Libraries that write workbooks do not work formulas out. One that gives empty text has the type str."""
+    found = _BARE_FORMULA.search(sheet) if b"</f>" in sheet else None
+    return found and found[1].decode()
 
 
 def _chosen(titles: Any, wanted: str | None) -> list[Any]:
-    if chosen := [title for title in titles if wanted in (None, title)]:
+    exact = [title for title in titles if wanted in (None, title)]
+    if chosen := exact or [title for title in titles if wanted == os.path.basename(title)]:
         return chosen
     raise InputError(f"it has no {wanted!r}, only {listing(titles)}" if titles else "it holds no table")
 

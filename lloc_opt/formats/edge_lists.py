@@ -64,7 +64,11 @@ def read_dimacs(grid: Grid, layout: Layout, num_nodes: int, num_arcs: int) -> Gr
     graph = read_edge_list(table, layout, True)
     if len(graph.weights) != num_arcs and not layout.where:
         raise table.error(f"it announces {num_arcs:,} arcs, but has {len(graph.weights):,}")
-    nodes = dict.fromkeys([*graph.labels, *map(str, range(1, num_nodes + 1))])
+    first = int("0" not in graph.labels)
+    nodes = dict.fromkeys([*graph.labels, *(numbered := list(map(str, range(first, first + num_nodes))))])
+    if len(nodes) > num_nodes and (graph.num_nodes > num_nodes or all(map(is_number, map(str, nodes)))):
+        stray = min(set(graph.labels).difference(numbered), key=str)
+        raise table.error(f"it announces {num_nodes:,} nodes, but has a node {stray}")
     return replace(graph, labels=tuple(nodes)) if len(nodes) == num_nodes else graph
 
 

@@ -21,7 +21,7 @@ class FileTable(Table):
         self.has_header = not isinstance(header, int)
         names = [str(place + 1) for place in range(header)] if isinstance(header, int) else header
         super().__init__(grid.name, names, grid.unit)
-        self.separator = grid.separator
+        self.separator, self.notes = grid.separator, grid.notes
         rows = (row for place, row in grid.data_head.items() if place >= start)
         self.first_rows = [row + [""] * (len(names) - len(row)) for row in rows]
         self.grid = grid

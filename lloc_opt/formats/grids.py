@@ -39,6 +39,7 @@ class Grid:
     sheet: str | None = None
     separator: str | None = None
     text: Callable[[], Iterable[str]] | None = None
+    notes: tuple[str, ...] = ()
 
     @property
     def unit(self) -> str:

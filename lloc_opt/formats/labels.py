@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from lloc_opt.formats.cells import (
-    SPREADSHEET_ERRORS,
+    SPREADSHEET_ERROR,
     as_text,
     is_number,
     listing,
@@ -31,9 +31,6 @@ def shared_labels(columns: list[Column], exact: bool) -> tuple[list[Any], Ints]:
     """The values of all these columns, and for each row and column the index of its value."""
     values = list(dict.fromkeys(chain.from_iterable(column.values for column in columns)))
     require_at_most(len(values) - ("" in values), MAX_ITEMS, "items")
-    for column in columns:
-        for error in SPREADSHEET_ERRORS.intersection(column.values):
-            raise InputError(f"an item is the spreadsheet error {error}", column.first_row_with(error))
     spelt = values
     if set(map(type, values)) == {str}:
         spelt = _one_spelling(values, with_decimal_points(values), columns, exact)
@@ -83,6 +80,10 @@ def missing_cells(labels: list[Any], codes: Ints, is_padded: bool = False) -> Bo
 
 def notes_on_labels(labels: Sequence[Hashable], rows: Ints, exact: bool) -> list[str]:
     """Refuses labels that look like slips for one another, unless the data shows that they are not."""
+    for item, label in enumerate(labels):
+        if isinstance(label, str) and SPREADSHEET_ERROR.fullmatch(label):
+            row = int((rows == item).any(axis=1).argmax())
+            raise InputError(f"an item is the spreadsheet error {label}", row)
     notes = []
     if unsure := [label for label in labels if looks_missing(label)]:
         notes.append(f"Read as items, not as empty cells: {listing(unsure)}.")

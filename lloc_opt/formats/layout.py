@@ -10,7 +10,7 @@ from lloc_opt.runtime.errors import InputError
 CODES_ADVICE = "say what the answers mean with --first-closer CODE --second-closer CODE"
 LAYOUTS = ("edges", "lolib", "matrix", "rankings", "ranks")  # Of a graph.
 _OF_MANY = ("chosen", "ranked", "ranks")
-QUESTIONS = ("answer", "winner", "odd", "central", *_OF_MANY)
+QUESTIONS = ("answer", "winner", "odd", "central", "scores", *_OF_MANY)
 AMOUNTS = ("weight", "count", "against", "out_of")
 
 # By the number of items: an arc, a triplet or a quadruple with its sides exchanged.
@@ -21,7 +21,7 @@ OPPOSITE = {2: [1, 0], 3: [0, 2, 1], 4: [2, 3, 0, 1]}
 class Layout:
     """The options of `read`, with the question as one of QUESTIONS and its columns as `answers`.
 
-    `declined` has the options that were given as "none". Column `by` groups the rows, so it is no answer.
+    `declined` has the options that were given as "none". Columns `by` group the rows, and are no answer.
     """
 
     columns: Sequence[str] = ()
@@ -36,7 +36,7 @@ class Layout:
     against: str | None = None
     out_of: str | None = None
     where: Mapping[str, Sequence[Any]] = field(default_factory=dict)
-    by: str | None = None
+    by: Sequence[str] = ()
     exact_labels: bool = False
     declined: frozenset[str] = frozenset()
     presumes_order: bool = False
@@ -54,11 +54,11 @@ class Layout:
             raise InputError(f"--{asked[1]} takes the place of --{asked[0]}; give one of them")
         if question := next(iter(asked), None):
             answers = given.pop(question)
-            given["answers"] = _names(answers) if question in _OF_MANY else [str(answers)]
+            given["answers"] = _names(answers) if question in (*_OF_MANY, "scores") else [str(answers)]
         given["columns"] = _names(given.get("columns", ()))
         if question in ("ranked", "ranks") and len(given["columns"]) == 1:  # The answers are the choices too.
             given["columns"] += given["answers"]
-        given["no_answer"] = _one_or_many(given.get("no_answer", ()))
+        given |= {name: _one_or_many(given.get(name, ())) for name in ("no_answer", "by")}
         given["where"] = {str(name): _one_or_many(values) for name, values in given.get("where", {}).items()}
         return cls(**given, question=question, declined=declined, is_graph=is_graph)
 
@@ -87,8 +87,10 @@ class Layout:
         return any(code_key(answer) == code_key(code) for code in self.no_answer)
 
     def require_consistent(self) -> None:
-        if self.is_graph and self.question not in (None, "answer", "winner"):
+        if self.is_graph and self.question not in (None, "answer", "winner", "scores"):
             raise InputError(f"--{self.question} is for comparisons, not for a graph")
+        if self.question == "scores" and not (self.is_graph and len(set(self.answers)) == 2):
+            raise InputError("--scores is for a graph, and names two columns: one for each of --columns")
         if self.is_graph and self.weight and self.count:
             raise InputError("a graph takes --weight or --count, not both")
         if len(set(map(name_key, self.columns))) < min(len(self.columns), 3):
@@ -98,9 +100,9 @@ class Layout:
             raise InputError("--first-closer and --second-closer need --answer, the column of the codes")
         if len(set(codes)) < len(codes):
             raise InputError("--first-closer and --second-closer must differ")
-        names_items = self.question not in (None, "answer", "ranks")
+        names_items = self.question not in (None, "answer", "scores")
         if self.index_from is not None and not (names_items and self.index_from in (0, 1)):
-            raise InputError("--index-from is 0 or 1, for --winner, --odd, --central, --chosen or --ranked")
+            raise InputError("--index-from is 0 or 1, for ranks, or for answers that name a choice")
         if self.against or self.out_of:
             if not self.count or (self.against and self.out_of):
                 raise InputError("give --count with one of --against and --out-of")

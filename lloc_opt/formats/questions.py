@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from lloc_opt.formats.amounts import ranks_in
+from lloc_opt.formats.amounts import numbers_in, ranks_in
 from lloc_opt.formats.cells import code_key, listing, looks_numeric, name_key
 from lloc_opt.formats.labels import finder
 from lloc_opt.formats.layout import CODES_ADVICE, OPPOSITE, Layout
@@ -29,12 +29,13 @@ def comparisons_of(trials: Trials, layout: Layout) -> tuple[Ints, Ints]:
     if layout.has_many_choices:
         return _triplets(items, _ranks(trials, layout))
     start = int(question == "winner" and not layout.is_graph)
-    answers = trials.rows[name]
-    places = (
-        _coded_sides(trials, layout)
-        if question == "answer"
-        else _places(trials, layout, answers, name, start)
-    )
+    if question == "scores":
+        first, second = (numbers_in(trials.rows, column, layout, "score") for column in layout.answers)
+        places = np.select([first > second, first < second], [0, 1], -1)
+    elif question == "answer":
+        places = _coded_sides(trials, layout)
+    else:
+        places = _places(trials, layout, trials.rows[name], name, start)
     answered = np.flatnonzero(places >= 0)
     if question in _OF_THREE:
         named_first = items[answered[:, None], _NAMED_FIRST[places[answered]]]

@@ -28,11 +28,12 @@ from lloc_opt.runtime.errors import InputError
 _NAMED = re.compile(r"(?:([^:]*):[\s,;]+|([0-9]+):)?(.*)", re.DOTALL)
 _PREFLIB = re.compile(r"#\s*(NUMBER\sVOTERS|DATA\sTYPE:\s*(soc|soi|toc|toi)\b)")
 _PREFLIB_NAME = re.compile(r"#\s*ALTERNATIVE\sNAME\s([0-9]+):\s*(.+)")
+_PREFLIB_TOTAL = re.compile(r"#\s*NUMBER\s(VOTERS|UNIQUE ORDERS|ALTERNATIVES):\s*([0-9]{1,18})\b")
+_COUNT = re.compile(r"[x*]?\s*[0-9]+\s*[x*]?")
 _ADVICE = "name or number the columns that hold the items, best first, with --columns"
 
 
 def read_ranking_lines(grid: Grid, is_declared: bool, exact: bool, known_as: Collection[str]) -> Graph:
-    """In a PrefLib file the items get their names, unless they are `known_as` their numbers."""
     lines = {number: _unwrapped(line) for number, line in enumerate(map(cleaned, grid.lines()), 1) if line}
     comments = [line for line in lines.values() if line.startswith("#")]
     lines = {number: line for number, line in lines.items() if not line.startswith(("#", "```"))}
@@ -45,17 +46,18 @@ def read_ranking_lines(grid: Grid, is_declared: bool, exact: bool, known_as: Col
         labels, items, ranks = as_ranks(map(tiers.__getitem__, texts))
         if not any(voters):
             _require_only_rankings(items, ranks)
-        names = {match[1]: match[2] for match in map(_PREFLIB_NAME.match, comments) if match}
-        if set(known_as) != set(labels) and len({names.get(label, label) for label in labels}) == len(labels):
-            labels = [names.get(label, label) for label in labels]
-        graph = _graph(labels, items, ranks, _votes(voters, is_preflib), exact or is_preflib)
+        votes, notes = _votes(voters, is_preflib)
+        if is_preflib:
+            _require_stated_totals(comments, labels, votes)
+        labels = _alternatives(comments, labels, known_as)
+        graph = _graph(labels, items, ranks, votes, exact or is_preflib)
         is_partial = np.count_nonzero(~np.isnan(ranks), axis=1) < len(labels)
         for row in np.flatnonzero(is_partial & (not is_declared and not is_preflib))[:1].tolist():
             lacking = listing((labels[item] for item in np.setdiff1d(range(len(labels)), items[row])), 3)
             raise InputError(
                 f"it lacks {lacking}; if these are partial rankings, give --layout rankings", row
             )
-        return graph
+        return replace(graph, notes=(*notes, *graph.notes))
 
 
 def read_rank_table(table: Table, given: Layout, holds_ranks: bool) -> Graph:
@@ -94,6 +96,13 @@ def _graph(labels: list[Any], items: Ints, ranks: Floats, votes: Ints | None, ex
         parts = list(map(cleaned, re.split("[,=]", str(label))))
         if label == "<" or (parts[1:] and known.issuperset(parts)):
             raise InputError(f"{label!r} may be a tie or a sign; write a > b = c, or give --exact-labels")
+    counts = [item for item, label in enumerate(labels) if _COUNT.fullmatch(str(label))]
+    for item in [] if exact or 2 * len(counts) > len(labels) else counts:
+        rows, places = np.nonzero((items == item) & ~np.isnan(ranks))
+        is_at_an_end = (places == 0).all() or (ranks[rows, places] == np.nanmax(ranks[rows], axis=1)).all()
+        if is_at_an_end and len(rows) < len(items):
+            advice = "write a count as in '10: a, b, c', or give --exact-labels if it is an item"
+            raise InputError(f"{labels[item]!r} may count voters; {advice}", int(rows[0]))
     notes = notes_on_labels(labels, items, exact)
     if (np.count_nonzero(~np.isnan(ranks), axis=1) < len(labels)).any():
         notes.append("Some rankings leave items out. They say nothing about those items.")
@@ -145,14 +154,45 @@ def _require_only_rankings(items: Ints, ranks: Floats) -> None:
             raise InputError(f"the {side} cell of each row may be a voter or a count; {_ADVICE}")
 
 
-def _votes(voters: list[str], is_preflib: bool) -> Ints | None:
+def _votes(voters: list[str], is_preflib: bool) -> tuple[Ints | None, list[str]]:
     """PrefLib starts a line with its number of voters, where others number the voters one by one."""
     numbers = np.array([int(voter) if voter.isdecimal() and len(voter) < 15 else -1 for voter in voters])
     for row in np.flatnonzero((numbers < 0) & is_preflib)[:1].tolist():
         raise InputError("a PrefLib line starts with its number of voters and a colon", row)
-    if not (is_preflib or (numbers < 0).any() or (np.diff(numbers) == 1).all()):
+    if is_preflib or (numbers < 0).all():
+        return numbers if is_preflib else None, []
+    is_named = np.array(list(map(bool, voters)))
+    if not is_named.all() and (numbers[is_named] >= 0).all():
+        note = "The numbers before the colons were read as counts, and a line with none as one voter."
+        return np.where(is_named, numbers, 1), [note]
+    is_numbered = (np.diff(numbers) == 1).all() and (numbers[0] < 2 or len(numbers) > 3)
+    if not (is_numbered or (is_named.all() and (numbers < 0).any())):
         raise InputError(
             "the numbers before the colons may be names or counts; for counts add the line "
             "'# NUMBER VOTERS', and for names start them with a letter"
         )
-    return numbers if is_preflib else None
+    return None, ["The numbers before the colons were read as names of voters, not as counts."]
+
+
+def _require_stated_totals(comments: list[str], labels: list[str], votes: Any) -> None:
+    stated = {match[1]: int(match[2]) for match in map(_PREFLIB_TOTAL.match, comments) if match}
+    for what, found in (("VOTERS", sum(votes.tolist())), ("UNIQUE ORDERS", len(votes))):
+        if stated.get(what, found) != found:
+            raise InputError(
+                f"its header announces {stated[what]:,} {what.lower()}, but it has {found:,}; "
+                "get the whole file, or correct the header"
+            )
+    size = stated.get("ALTERNATIVES", np.inf)
+    if len(labels) > size or any(label.isdecimal() and float(label) > size for label in labels):
+        raise InputError(f"it ranks more alternatives than the {size:,} that its header announces")
+
+
+def _alternatives(comments: list[str], ranked: list[str], known_as: Collection[str]) -> list[str]:
+    """All that a PrefLib header names, unless a certificate has them by number or has only those ranked."""
+    names = {match[1]: match[2] for match in map(_PREFLIB_NAME.match, comments) if match}
+    every = list(dict.fromkeys([*ranked, *names])) if names.keys() >= set(ranked) else ranked
+    named = [names.get(label, label) for label in every]
+    choices = [
+        labels for labels in (named, every, named[: len(ranked)], ranked) if len(set(labels)) == len(labels)
+    ]
+    return next((labels for labels in choices if set(labels) == set(known_as)), choices[0])

@@ -1,6 +1,7 @@
 """Read comparisons from a file, a DataFrame or an array."""
 
-from collections.abc import Hashable
+import os
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -8,42 +9,63 @@ from typing import Any
 import numpy as np
 
 from lloc_opt.formats.amounts import weights_in
+from lloc_opt.formats.cells import as_text, name_key
 from lloc_opt.formats.comparisons import comparisons_in
 from lloc_opt.formats.headers import completed, is_header
+from lloc_opt.formats.joined_table import JoinedTable
 from lloc_opt.formats.labels import by_appearance
 from lloc_opt.formats.layout import Layout
-from lloc_opt.formats.sources import is_path, read_table
-from lloc_opt.formats.table import Column, Table
+from lloc_opt.formats.sources import paths_in, read_table
+from lloc_opt.formats.table import Column, Table, places_named
+from lloc_opt.formats.text import name_of
 from lloc_opt.problem.arrays import Ints
 from lloc_opt.problem.instance import Instance
-from lloc_opt.problem.orders import natural_order
+from lloc_opt.problem.sorting import natural_order
+from lloc_opt.runtime.errors import InputError
 
-_MLDS_NOTE = "This is an MLDS file: its design presumes the stimulus order, so natural order is the default."
 _ASSUMED_NOTE = "There is no header, so the columns were read as anchor, near, far."
 
 
 @dataclass(frozen=True, eq=False)
 class Answers:
-    """An instance with the table that it came from. Row i of the instance stands on `lines[i]`."""
+    """An instance with the table that it came from. Row i of the instance is row `table_rows[i]` there."""
 
     instance: Instance
-    lines: Ints
     table: Table
     table_rows: Ints
+    table_lines: Ints
 
     @property
     def header(self) -> list[str]:
         return self.table.header
 
-    def column(self, name: str) -> list[Any]:
-        """The value of another column, such as the observer, for each row of the instance."""
-        return self._column(name).to_list()
+    @property
+    def lines(self) -> Ints:
+        """Where each row of the instance stands in its file."""
+        return self.table.files_of(self.table_lines)[1]
 
-    def split_by(self, name: str) -> dict[Hashable, Instance]:
+    @property
+    def files(self) -> Column:
+        return self.table.files_of(self.table_lines)[0]
+
+    def places(self, rows: Any) -> list[str]:
+        """The lines of these rows, each after the name of its file if there are several."""
+        places = zip(self.files.select(rows).to_list(), self.lines[rows].tolist(), strict=True)
+        return [f"{file}:" * isinstance(self.table, JoinedTable) + str(line) for file, line in places]
+
+    def column(self, *names: str) -> list[Any]:
+        """The value of another column, such as the observer, for each row of the instance.
+
+        The column `file` has the name of the row's file. Several columns give their values as one text.
+        """
+        return self._column(names).to_list()
+
+    def split_by(self, *names: str) -> dict[Hashable, Instance]:
         """An instance for each value of a column, in natural order. Each has only the items of its rows."""
-        column, whole = self._column(name), self.instance
-        if (empty := column.test(lambda value: value == "")).any():
-            raise self.table.error(f"column {name!r} is empty", self.lines[empty.argmax()])
+        for name in names:
+            if (empty := self._column([name]).test(lambda value: value == "")).any():
+                raise self.table.error(f"column {name!r} is empty", self.table_lines[empty.argmax()])
+        column, whole = self._column(names), self.instance
         distinct = list(dict.fromkeys(column.values))
         rank = {distinct[code]: place for place, code in enumerate(natural_order(distinct))}
         group = np.array([rank[value] for value in column.values])[column.codes]
@@ -51,15 +73,21 @@ class Answers:
         parts = {}
         for value, rows in zip(rank, members, strict=True):
             labels, items = by_appearance(whole.labels, whole.rows[rows])
-            parts[value] = replace(whole.select(rows), labels=labels, rows=items)
+            part = replace(whole.select(rows), labels=labels, rows=items)
+            parts[value] = part.with_design() if whole.design and not whole.design.order else part
         return parts
 
-    def _column(self, name: str) -> Column:
-        return self.table.read([self.table.place_of(name)])[0][0].select(self.table_rows)
+    def _column(self, names: Sequence[str]) -> Column:
+        if names[1:]:
+            cells = (map(as_text, self.column(name)) for name in names)
+            return Column(list(map(", ".join, zip(*cells, strict=True))), np.arange(len(self.instance)))
+        if name_key(str(names[0])) == "file" and not places_named(self.header, "file"):
+            return self.files
+        return self.table.read([self.table.place_of(names[0])])[0][0].select(self.table_rows)
 
 
 def read(source: Any, **options: Any) -> Instance:
-    """The comparisons in a file, on standard input ("-"), in a DataFrame or in an array.
+    """The comparisons in a file or a list of files, on standard input ("-"), in a DataFrame or in an array.
 
     Known headers need no options; `read_answers` lists them. Labels from a file are text.
 
@@ -83,14 +111,15 @@ def read_answers(
     - `winner`, `odd`, `central`: the column that names the closer item, the odd one out, the most central.
     - `chosen`, `ranked`: the columns that name the items most like the reference, in no order or best first.
     - `ranks`: a column for each choice, with its rank from 1.
-    - `index_from`: 0 or 1, if those columns number the items. `no_answer`: the answers to skip.
+    - `index_from`: 0 or 1, if those columns number the items; 0 for ranks from 0.
+    - `no_answer`: the answers to skip.
     - `count`: how often the answer was given; `against`: the opposite one; `out_of`: either.
     - `weight`: how much the answer matters.
     - `where`: maps columns to the value, or values, of the rows to read.
     - `exact_labels`: labels that look alike are different items.
     """
     given = Layout.of(options)
-    table = read_table(source, partial(is_header, given), sheet, encoding, 3 if len(given.named) != 2 else 2)
+    table = _table_of(source, given, sheet, encoding)
     layout = completed(given, table)
     found = comparisons_in(table, layout)
     with found.rows.located():
@@ -99,12 +128,34 @@ def read_answers(
             instance = instance.reweighted(weights_in(found.rows[layout.weight], table.separator))
         if found.counts is not None:
             instance = instance.repeated(found.counts)
-    is_assumed = is_path(source) and not (table.has_header or given.columns)
+    is_assumed = bool(paths_in(source)) and not (table.has_header or given.columns)
     expands = layout.question not in (None, "answer", "winner")
     instance = replace(
         instance,
-        notes=(*[_MLDS_NOTE] * layout.presumes_order, *[_ASSUMED_NOTE] * is_assumed, *found.notes),
-        presumes_order=layout.presumes_order,
+        notes=(*[_ASSUMED_NOTE] * is_assumed, *found.notes),
         trials=np.unique(found.rows.indices, return_inverse=True)[1] if expands else None,
+        swapped=found.swapped,
     )
-    return Answers(instance, found.rows.lines, table, found.rows.indices)
+    instance = instance.with_design() if layout.presumes_order else instance
+    return Answers(instance, table, found.rows.indices, found.rows.lines)
+
+
+def _table_of(source: Any, given: Layout, sheet: str | None, encoding: str | None) -> Table:
+    least_columns, paths = 3 if len(given.named) != 2 else 2, paths_in(source)
+    tables = [
+        read_table(one, partial(is_header, given), sheet, encoding, least_columns)
+        for one in paths or [source]
+    ]
+    if len(tables) == 1:
+        return tables[0]
+    if len(set(map(os.path.realpath, paths))) < len(paths):
+        raise InputError("a file is given twice, so its answers would count twice")
+    joined = JoinedTable(tables, list(map(name_of, paths)))
+    for table in tables:  # Each has to be readable by itself, and in the same way.
+        completed(given, table)
+        if table.has_header != joined.has_header:
+            raise table.error(f"either this file or {tables[0].name} has a header, but not both")
+    named = completed(given, joined).named
+    for table in tables:
+        table.places_beside(named)
+    return joined

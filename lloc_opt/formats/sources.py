@@ -31,6 +31,12 @@ def is_path(source: Any) -> bool:
     return isinstance(source, str | os.PathLike)
 
 
+def paths_in(source: Any) -> list[Any]:
+    """The files that a path or a list of paths names. Any other data names none."""
+    paths = source if isinstance(source, list | tuple) else [source]
+    return list(paths) if all(map(is_path, paths)) else []
+
+
 def grids_of(data: bytes, name: str, sheet: str | None = None, encoding: str | None = None) -> list[Grid]:
     may_be_json = data[:1000].lstrip(b"\xef\xbb\xbf \t\r\n").startswith((b"[", b"{"))
     if sheet is None and not (is_binary(data) or may_be_json):

@@ -1,8 +1,9 @@
 """Named columns, wherever they come from, and some rows of them."""
 
+import os
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import compress
 from typing import Any, Self
@@ -11,7 +12,6 @@ import numpy as np
 
 from lloc_opt.formats.cells import as_text, cleaned, code_key, listing, name_key
 from lloc_opt.formats.grids import Row
-from lloc_opt.formats.text import located
 from lloc_opt.problem.arrays import Bools, Ints
 from lloc_opt.problem.limits import MAX_ROWS
 from lloc_opt.runtime.errors import InputError
@@ -60,6 +60,7 @@ class Table(ABC):
     has_header = True
     separator: str | None = None
     most_rows = MAX_ROWS
+    notes: Sequence[str] = ()
 
     def __init__(self, name: str, header: Row, unit: str) -> None:
         self.name = name
@@ -102,7 +103,14 @@ class Table(ABC):
         return self.header[self.place_of(column)]
 
     def error(self, cause: str, line: int | None = None) -> InputError:
-        return InputError(f"{self.name}{'' if line is None else f', {self.unit} {line}'}: {cause}")
+        return InputError(f"{self.name if line is None else self.where(line)}: {cause}")
+
+    def where(self, line: int) -> str:
+        return f"{self.name}, {self.unit} {line}"
+
+    def files_of(self, lines: Ints) -> tuple[Column, Ints]:
+        """The file of each line, and its number there."""
+        return Column([os.path.basename(self.name)], np.zeros_like(lines)), lines
 
     def _holding(self, column: Column, name: str, text: str) -> Bools:
         for key in (as_text, code_key):  # 2 finds 2.0, unless the column has 2 too.
@@ -127,8 +135,14 @@ class Rows:
         columns = {name: column.select(rows) for name, column in self.columns.items()}
         return type(self)(self.table, columns, self.lines[rows], self.indices[rows])
 
-    def located(self) -> AbstractContextManager[None]:
-        return located(self.table.name, self.table.unit, self.lines)
+    @contextmanager
+    def located(self) -> Iterator[None]:
+        try:
+            yield
+        except InputError as error:
+            raise self.table.error(
+                error.cause, None if error.row is None else self.lines[error.row]
+            ) from None
 
     def __getitem__(self, name: str) -> Column:
         return self.columns[name]

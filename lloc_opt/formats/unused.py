@@ -16,6 +16,7 @@ _COUNT = "counts?|votes|voters|freq(uency)?|n|wins|times|total|w|wt|weight"
 
 # Words in a name.
 _COUNTING = r"^n\b|\b(counts?|votes|wins?)\b"
+_SCORING = r"\b(scores?|goals|points|pts)\b"
 _FIRST_SIDE = r"\b(near(er)?|closer|chosen|positive|winner|source|from|tail|src)\b"
 _BOOKKEEPING = (
     r"\b(rt|time(stamp)?|date|year|duration|latency|started|stopped|confidence|age|sex|comments?|notes?)\b|"
@@ -125,6 +126,9 @@ def _answer_advice(names: list[str], layout: Layout) -> str:
         f"read it with --answer {shlex.quote(names[0])} if it holds codes, with {options} if it names items, "
         "or with --count if it says how often the first side was chosen"
     )
+    if layout.is_graph and len(names) > 1:
+        scores = f"give --scores A,B, where column A has the score of {layout.columns[0]!r}"
+        reading = f"if the higher of two scores wins, {scores}; or else {reading}"
     if layout.has_many_choices:
         reading = f"add it to --columns if it was shown, or to --{layout.question} if it was picked next"
     return f"column {names[0]!r} looks like the answer; {reading}. {_way_out(names, 'answer')}"
@@ -133,7 +137,9 @@ def _answer_advice(names: list[str], layout: Layout) -> str:
 def _count_advice(names: list[str], layout: Layout) -> str:
     word, answer = shlex.quote(names[0]), "the row's answer" if layout.question else "the first side"
     reading = f"use --count {word} if it says how often {answer} was chosen, or --weight {word} for a weight"
-    if layout.count and layout.question in (None, "answer", "winner"):
+    if _says(names[0], _SCORING):
+        reading = "a score is no count: if the higher of two wins, give --scores A,B"
+    elif layout.count and layout.question in (None, "answer", "winner"):
         reading = f"use --against {word} if it counts the opposite answer, or --out-of {word} for the total"
     elif layout.count:
         reading = "if it counts another answer, give that answer a row of its own"

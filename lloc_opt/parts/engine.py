@@ -27,6 +27,8 @@ _SECONDS_BETWEEN_BOUNDS = 1.0
 
 
 def in_parts(engine: Engine, folder: FilePath, instance: Instance, order: Ints | None) -> Engine:
+    if engine.margin is not None:
+        raise InputError("a proof under a margin cannot be split; leave out --margin, or --parts and --dask")
     if engine.name not in ("auto", "search"):
         raise InputError(f"a proof in parts needs engine auto or search, not {engine.name}")
     return _InParts(engine, claim_folder(folder, instance, order))
@@ -36,23 +38,32 @@ class _InParts(Wrapper):
     def __init__(self, engine: Engine, folder: Path) -> None:
         super().__init__(engine)
         self._folder = folder
+        self._resumed: dict[Incumbent, tuple[Workshop, Ledger]] = {}
+
+    def resume(self, best: Incumbent) -> None:
+        if not Workshop.takes(best.net):
+            return
+        workshop = Workshop(best.net)
+        ledger = Ledger(Shelf(self._folder, workshop.key), workshop.root)
+        self._resumed[best] = workshop, ledger
+        _tell_of_damage(ledger, best)
+        if num_kept := len(ledger.parts):
+            best.notes.append(f"Finished parts taken from {self._folder}: {num_kept:,}.")
+            for positions in {tuple(part.positions) for part in ledger.parts.values()}:
+                best.offer(positions)
+            best.raise_bound(ledger.bound, ledger.argument)
+            best.engine = "search"
 
     def steps(self, best: Incumbent, run: Run) -> Iterator[None]:
-        if not Workshop.takes(best.net):
+        if best not in self._resumed:
             best.notes.append(
                 "This proof cannot be split, so it ran here in one piece and no parts were kept. "
                 "Parts need triplets or a known order, within the limits of engine search."
             )
             yield from self._engine.steps(best, run)
             return
-        workshop = Workshop(best.net)
-        ledger = Ledger(Shelf(self._folder, workshop.key), workshop.root)
-        if num_kept := len(ledger.parts):
-            best.notes.append(f"Finished parts taken from {self._folder}: {num_kept:,}.")
-            for positions in {tuple(part.positions) for part in ledger.parts.values()}:
-                best.offer(positions)
-            best.raise_bound(ledger.bound, ledger.argument)
-        else:
+        workshop, ledger = self._resumed.pop(best)
+        if not ledger.parts:
             with suppress(Stopped):
                 yield from self._engine.steps(best, run.share(OPENING_SECONDS))
         try:
@@ -64,9 +75,12 @@ class _InParts(Wrapper):
             best.notes.append(f"The proof started again in one piece, without keeping parts: {error}.")
             yield from self._engine.steps(best, run)
         finally:
-            best.notes += [
-                f"The part {name} was damaged, so its work is done again." for name in ledger.damaged
-            ]
+            _tell_of_damage(ledger, best)
+
+
+def _tell_of_damage(ledger: Ledger, best: Incumbent) -> None:
+    best.notes += [f"The part {name} was damaged, so its work is done again." for name in ledger.damaged]
+    ledger.damaged.clear()
 
 
 def _work_through(ledger: Ledger, workshop: Workshop, best: Incumbent, run: Run) -> None:

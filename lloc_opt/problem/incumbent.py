@@ -32,6 +32,7 @@ class Incumbent:
         self.tolerance = tolerance
         self.lower_bound = 0
         self.proof = proof
+        self.is_annealed = False  # Whether a whole round has run.
         self.notes: list[str] = []
         self.claim: SolverClaim | None = None  # In these weights.
         self.engine: str | None = None  # Set by an engine that hands the work to another.

@@ -7,7 +7,8 @@ from typing import Any, Self
 
 import numpy as np
 
-from lloc_opt.problem.arrays import Floats, Ints
+from lloc_opt.problem.arrays import Bools, Floats, Ints
+from lloc_opt.problem.design import Design, design_of
 from lloc_opt.problem.indexing import TRIPLET_AS_QUADRUPLE, index_array, index_labels
 from lloc_opt.problem.limits import MAX_ANSWERS, MAX_ITEMS, MAX_ROWS, require_at_most
 from lloc_opt.problem.weights import ExactWeights, Weighted, exact_weights
@@ -18,12 +19,13 @@ from lloc_opt.runtime.errors import InputError
 class Instance(Weighted):
     """Weighted comparisons. Row `(a, b, c, d)` says that items a and b are closer than c and d.
 
-    The triplet `(anchor, near, far)` is the row `(anchor, near, anchor, far)`. `presumes_order` marks a
-    design that takes the natural order for granted. Change weights only through the methods here.
+    The triplet `(anchor, near, far)` is the row `(anchor, near, anchor, far)`. `design` is set where the
+    questions take an order for granted. Change weights only through the methods here.
 
     `counts` says how many times each row's answer was given, and is a factor of its weight; None means once
     each. `trials` has equal numbers for the rows that come from one answer, such as a ranking, and those rows
-    have equal counts; None means that each row is a trial of its own.
+    have equal counts; None means that each row is a trial of its own. `swapped` marks the rows whose closer
+    side was shown second; None means that the sides are not known.
     """
 
     labels: tuple[Hashable, ...]
@@ -31,10 +33,11 @@ class Instance(Weighted):
     weights: Ints
     unit: Fraction = Fraction(1)
     notes: tuple[str, ...] = ()
-    presumes_order: bool = False
+    design: Design | None = None
     counts: Ints | None = None
     trials: Ints | None = None
     exact: ExactWeights | None = None
+    swapped: Bools | None = None
 
     @classmethod
     def from_rows(cls, data: Iterable[Sequence[Hashable]], weights: Iterable[Any] | None = None) -> Self:
@@ -93,10 +96,16 @@ class Instance(Weighted):
 
     def select(self, rows: Any) -> Self:
         """The instance of some rows, given as indices or a mask. It keeps every item."""
-        counts, trials = (None if column is None else column[rows] for column in (self.counts, self.trials))
+        columns = (self.counts, self.trials, self.swapped)
+        counts, trials, swapped = (None if column is None else column[rows] for column in columns)
         amounts, unit = self.as_given
         fields = ExactWeights(amounts[rows], unit).as_fields(counts)
-        return replace(self, rows=self.rows[rows], counts=counts, trials=trials, **fields)
+        return replace(self, rows=self.rows[rows], counts=counts, trials=trials, swapped=swapped, **fields)
+
+    def with_design(self) -> Self:
+        """The instance whose default order is the one that its rows state."""
+        design = design_of(self.labels, self.rows, self.swapped)
+        return replace(self, design=design, notes=(*[design.note] * bool(design.order), *self.notes))
 
     def _one_for_each_row(self, weights: Iterable[Any]) -> ExactWeights:
         if isinstance(weights, str) or not isinstance(weights, Iterable):

@@ -13,7 +13,6 @@ from lloc_opt.runtime.run import Run
 
 # An answer that is this much better than the one which its scale was made for sees too few digits.
 _FAR_BETTER = 10**6
-_SHARE_FOR_A_GUESS = 0.1
 
 
 class Attempt(Protocol):
@@ -28,7 +27,7 @@ class Attempt(Protocol):
     def violated_rows(self) -> Bools: ...
 
     def guess(self, run: Run) -> None:
-        """Find a good answer quickly."""
+        """Find a good answer quickly, whatever time is left."""
 
     def solve(self, run: Run, tolerance: int) -> None:
         """Work until the bound is within `tolerance` of the answer, or the run is over."""
@@ -105,13 +104,14 @@ def _minimise_rounded(
         return unscale(forced + min(cost, upper), unit), unscale(forced + ceil(max(own_bound, bound)), unit)
 
     upper, bound, num_violated, is_guess = int(amounts.sum()), Fraction(0), 1, True
-    scale = scale_for(given, upper, None)
+    scale, was_guess = scale_for(given, upper, None), False
     best: tuple[Some, Scale, Fraction] | None = None
     while True:
-        attempt = start(scale.weights, best and best[0])
+        is_same = best and was_guess and best[1].weights is scale.weights
+        attempt = best[0] if best and is_same else start(scale.weights, best and best[0])
         run.standing = standing
         if is_guess:
-            attempt.guess(run.share(_SHARE_FOR_A_GUESS * run.remaining))
+            attempt.guess(run)
         else:
             attempt.solve(run, 0 if for_certificate else scale.tolerance)
         cost, own_bound = measure()
@@ -121,12 +121,15 @@ def _minimise_rounded(
             best, upper = (attempt, scale, own_bound), cost
         bound = max(bound, own_bound)
         has_given_up = not is_guess and attempt.violated - attempt.lower_bound > scale.tolerance
-        if is_done or not run.remaining or (has_given_up and not is_far_better):
+        if is_done or not (run.remaining or is_guess) or (has_given_up and not is_far_better):
             break
         # A proof that fell short of the digits is followed by one that is ten times as fine, if there is one.
         num_violated = max(int(attempt.violated_rows().sum()), 1 if is_guess else 10 * num_violated)
-        was_guess, is_guess = is_guess, is_guess and is_far_better
-        before, scale = scale, scale_for(given, upper or amounts.min(), None if is_guess else num_violated)
+        was_guess, is_guess = is_guess, is_guess and is_far_better and bool(run.remaining)
+        before, scale = (
+            scale,
+            scale_for(given, upper or amounts.min(), None if is_guess else num_violated, scale),
+        )
         if not was_guess and 2 * scale.step > before.step and scale.tolerance >= before.tolerance:
             break
     attempt, scale, own_bound = best

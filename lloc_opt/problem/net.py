@@ -9,6 +9,7 @@ import numpy as np
 
 from lloc_opt.problem.arrays import Bools, Ints
 from lloc_opt.problem.pairs import question_keys
+from lloc_opt.problem.weights import netted
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,19 +37,11 @@ class Net:
         forced = 0
         if (is_settled := always | never).any():
             forced, rows, weights = int(weights @ never), rows[~is_settled], weights[~is_settled]
-        question, answer = question_keys(rows, num_items)
-        by_question = question.argsort()
-        question, is_first = question[by_question], np.ones(len(rows), bool)
-        np.not_equal(question[1:], question[:-1], is_first[1:])
-        starts = is_first.nonzero()[0]
-        balance = np.add.reduceat(np.where(answer, weights, -weights)[by_question], starts)
-        is_open = balance != 0
-        first, balance = by_question[starts[is_open]], balance[is_open]
-        rows, surplus = rows.take(first, axis=0), abs(balance)
-        if (is_outvoted := (balance > 0) != answer[first]).any():
+        first, is_outvoted, surplus, outvoted = netted(*question_keys(rows, num_items), weights)
+        rows = rows.take(first, axis=0)
+        if is_outvoted.any():
             rows = np.where(is_outvoted[:, None], rows.take([2, 3, 0, 1], axis=1), rows)
-        forced += int(weights.sum() - surplus.sum()) // 2
-        return cls(num_items, _shared_item_first(rows), surplus, forced, ordered)
+        return cls(num_items, _shared_item_first(rows), surplus, forced + outvoted, ordered)
 
     @cached_property
     def is_triplets(self) -> bool:

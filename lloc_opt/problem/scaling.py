@@ -16,6 +16,7 @@ DIGITS = 9
 # A weight this close under a multiple of the step, in steps, counts as that multiple.
 _NUDGE = Fraction(1, 1024)
 _FINEST_COMMON_STEP = 1000
+_SAMPLE = 1000
 
 
 class Scale(NamedTuple):
@@ -38,10 +39,13 @@ def agree(value: Weight, bound: Weight) -> bool:
     return (value - bound) * 10**DIGITS <= value
 
 
-def scale_for(given: ExactWeights, upper: int, num_violated: int | None) -> Scale:
+def scale_for(
+    given: ExactWeights, upper: int, num_violated: int | None, earlier: Scale | None = None
+) -> Scale:
     """For positive weights, of which a known answer violates the amount `upper` in `num_violated` rows.
 
     It is no finer than the digits need, as fine objectives are slow to prove. None asks for the finest.
+    Where the weights come out as those of `earlier`, they are that very array.
     """
     amounts, unit = given
     clamped = np.minimum(amounts, 2 * upper)  # No better answer violates a row that is this heavy.
@@ -52,15 +56,26 @@ def scale_for(given: ExactWeights, upper: int, num_violated: int | None) -> Scal
         allowed = upper * unit / 10**DIGITS
         num_losses = num_violated + np.count_nonzero(amounts <= upper // 10**DIGITS)
         step = max(step, _rounded(allowed / (2 * int(num_losses)), 1, ROUND_FLOOR))
-        in_steps = amounts[amounts < 2 * upper] * (unit / step).numerator / (unit / step).denominator
-        step *= _common_step(in_steps.astype(float), float(allowed / step) / (10 * len(amounts)))
+        light, error = amounts[amounts < 2 * upper], float(allowed / step) / (10 * len(amounts))
+        for some in (light[:: len(light) // _SAMPLE + 1], light):  # A sample usually rules one out.
+            in_steps = some * (unit / step).numerator / (unit / step).denominator
+            if (common := _common_step(in_steps.astype(float), error)) == 1:
+                break
+        step *= common
         tolerance = max(0, int(allowed / step - int(num_losses)) // 2)
-    top, bottom = (unit / step).as_integer_ratio()
     cap = max(1, round(2 * upper * unit / step))
-    steps = amounts * top
-    weights = np.clip((steps + math.floor(bottom * _NUDGE)) // bottom, 1, cap)
-    excess = np.maximum(weights * bottom - steps, 0).sum() * step / bottom
-    return Scale(weights.astype(np.int64), step, cap, excess, tolerance)
+    if earlier and earlier.step == step and earlier.weights.max() < min(cap, earlier.cap):
+        return earlier._replace(cap=cap, tolerance=tolerance)
+    in_steps = (clamped / upper).astype(float) * float(upper * unit / step)
+    weights = in_steps.astype(np.int64)
+    # Floats can tell how the others round, and those overstate nothing.
+    is_close = abs(in_steps - np.rint(in_steps)) < 2 * float(_NUDGE) + in_steps * 2.0**-50
+    is_close |= (in_steps < 1) | (in_steps > cap - 1)
+    top, bottom = (unit / step).as_integer_ratio()
+    steps = amounts[is_close] * top
+    weights[is_close] = exact = np.clip((steps + math.floor(bottom * _NUDGE)) // bottom, 1, cap)
+    excess = np.maximum(exact * bottom - steps, 0).sum() * step / bottom
+    return Scale(weights, step, cap, excess, tolerance)
 
 
 def _rounded(number: Fraction, digits: int, rounding: str) -> Fraction:

@@ -9,7 +9,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from lloc_opt.problem.arrays import Ints
+from lloc_opt.problem.arrays import Bools, Ints
+from lloc_opt.problem.decimals import printed_decimals
 from lloc_opt.problem.limits import MAX_TOTAL_WEIGHT, MEMORY_BUDGET_BYTES
 from lloc_opt.runtime.errors import InputError
 
@@ -20,7 +21,9 @@ _Ratio = tuple[int, int]
 
 _EXPONENTS_OF_FLOATS = range(-324, 309)
 _MAX_RECOGNISED_DENOMINATOR = 10_000
+_DIGITS_OF_A_FRACTION = 14
 _TOTAL_WHEN_ROUNDED = 2**40
+_SAMPLE = 200
 
 
 class ExactWeights(NamedTuple):
@@ -49,10 +52,10 @@ class ExactWeights(NamedTuple):
         if not self.is_wide:
             return {"weights": self.amounts, "unit": self.unit, "exact": None}
         each = self.amounts if counts is None else self.amounts // np.maximum(counts, 1).astype(object)
-        step, total = math.gcd(*each.tolist()) or 1, self.amounts.sum()
+        step, total = _common_divisor(each), self.amounts.sum()
         fits = total // step <= MAX_TOTAL_WEIGHT
         step = step if fits else total // _TOTAL_WHEN_ROUNDED
-        weights = (-(-each // step)).astype(np.int64) * (1 if counts is None else counts)
+        weights = (((each - 1) // step).astype(np.int64) + 1) * (1 if counts is None else counts)
         return {"weights": weights, "unit": self.unit * step, "exact": None if fits else self}
 
 
@@ -97,6 +100,10 @@ def exact_weights(values: Iterable[Any]) -> ExactWeights:
         whole = values.astype(np.int64)
         divisor = int(np.gcd.reduce(whole)) or 1
         return ExactWeights(whole // divisor, Fraction(divisor))
+    if isinstance(values, list) and len(values) > _SAMPLE and set(map(type, values)) <= {float, np.float64}:
+        values = np.array(values)
+    if isinstance(values, np.ndarray) and len(values) > _SAMPLE and (many := _of_many_floats(values)):
+        return many
     if isinstance(values, np.ndarray) and values.dtype.kind == "f" and values.itemsize < 8:
         values = values.astype(str)  # Widening 0.1 from single precision would invent digits.
     listed = values.tolist() if isinstance(values, np.ndarray) else list(values)
@@ -124,12 +131,55 @@ def sums_by(group: Ints, weights: np.ndarray, num_groups: int) -> np.ndarray:
     return sums
 
 
+def netted(questions: Ints, answers: Bools, weights: np.ndarray) -> tuple[Ints, Bools, np.ndarray, int]:
+    """Add up equal votes and cancel opposite ones.
+
+    For each question that is left: one of its rows, whether that row is outvoted, and the surplus. Last comes
+    the weight that is outvoted in all.
+    """
+    by_question = questions.argsort()
+    questions, is_first = questions[by_question], np.ones(len(questions) + 1, bool)
+    np.not_equal(questions[1:], questions[:-1], is_first[1:-1])
+    is_first, is_last = is_first[:-1], is_first[1:]
+    first = by_question[is_first]
+    surplus, is_outvoted, forced = weights[first], np.zeros(len(first), bool), 0
+    if len(first) < len(questions):  # Only repeated questions need arithmetic, which is slow on wide weights.
+        is_repeated = ~(is_first & is_last)
+        rows, summed = by_question[is_repeated], is_repeated[is_first]
+        votes, starts = weights[rows], is_first[is_repeated].nonzero()[0]
+        balance = np.add.reduceat(np.where(answers[rows], votes, -votes), starts)
+        surplus[summed], is_outvoted[summed] = abs(balance), (balance > 0) != answers[first[summed]]
+        forced = int(votes.sum() - surplus[summed].sum()) // 2
+    is_open = surplus != 0
+    return first[is_open], is_outvoted[is_open], surplus[is_open], forced
+
+
 def _are_small_integers(values: np.ndarray) -> bool:
     if values.dtype.kind not in "biuf" or values.ndim != 1 or not (values >= 0).all():
         return False
     is_whole = values.dtype.kind != "f" or (values == np.rint(values)).all()
     is_small = float(values.max(initial=0)) <= MAX_TOTAL_WEIGHT  # So that the sum cannot overflow.
     return bool(is_whole and is_small and values.sum(dtype=float) <= MAX_TOTAL_WEIGHT)
+
+
+def _of_many_floats(values: np.ndarray) -> ExactWeights | None:
+    """None unless they are valid weights, and sure to mean their decimals."""
+    if values.dtype != float or values.ndim != 1 or not (np.isfinite(values) & (values >= 0)).all():
+        return None
+    digits, exponents = printed_decimals(values)
+    least = int(exponents[digits > 0].min(initial=0))
+    if least < -_DIGITS_OF_A_FRACTION and not exact_weights(values[:: len(values) // _SAMPLE + 1]).is_wide:
+        return None
+    powers = np.array([10**k for k in range(int(exponents.max()) - least + 1)], object)
+    amounts = digits.astype(object) * powers[np.maximum(exponents - least, 0)]
+    divisor = _common_divisor(amounts)
+    amounts = amounts // divisor if divisor > 1 else amounts
+    amounts = amounts.astype(np.int64) if amounts.sum() <= MAX_TOTAL_WEIGHT else amounts
+    return ExactWeights(amounts, divisor * Fraction(10) ** least)
+
+
+def _common_divisor(amounts: np.ndarray) -> int:
+    return math.gcd(*amounts.tolist()) or 1
 
 
 def _ratio(value: Any, row: int) -> _Ratio:
@@ -154,7 +204,7 @@ def _recognised(ratios: dict[Any, _Ratio]) -> dict[Any, _Ratio] | None:
     """With simple fractions for the floats that stand for one. None if there is none, or they cannot fit."""
     simpler, divisor, multiple = {}, 0, 1
     for value, ratio in ratios.items():
-        if ratio[1] > 10**14 and isinstance(value, float):
+        if ratio[1] > 10**_DIGITS_OF_A_FRACTION and isinstance(value, float):
             simple = Fraction(*ratio).limit_denominator(_MAX_RECOGNISED_DENOMINATOR)
             if float(simple) == value:
                 simpler[value] = ratio = simple.as_integer_ratio()

@@ -12,7 +12,7 @@ from lloc_opt.api.inputs import as_instance
 from lloc_opt.problem.arrays import Floats, Ints
 from lloc_opt.problem.instance import Instance
 from lloc_opt.problem.limits import require_at_most
-from lloc_opt.problem.orders import natural_order
+from lloc_opt.problem.sorting import natural_order
 from lloc_opt.problem.weights import Weight
 from lloc_opt.runtime.run import Run, Stopped, StopReason
 from lloc_opt.studies.descent import SURELY_LARGER, Loss, descend, start_at

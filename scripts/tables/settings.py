@@ -12,6 +12,10 @@ Rows = Iterator[Sequence[object]]
 Value = TypeVar("Value")
 
 
+class Missing(click.UsageError):
+    """A row needs an option that was not given."""
+
+
 class Settings(NamedTuple):
     data: Path | None = None
     against: Path | None = None
@@ -23,10 +27,11 @@ class Settings(NamedTuple):
     drop: int | None = None
     cpu: bool = False
     figure: Path | None = None
+    begun: list[str] | None = None  # Rows are added as they begin, and are not chosen again.
 
     def path(self, option: str) -> Path:
         if getattr(self, option) is None:
-            raise click.UsageError(f"this row needs --{option}")
+            raise Missing(f"this needs --{option}")
         # Not resolved, as the Python of an environment is a link to one outside it.
         return getattr(self, option).absolute()
 
@@ -35,7 +40,10 @@ class Settings(NamedTuple):
 
     def chosen(self, rows: Mapping[str, Value]) -> Iterator[tuple[str, Value]]:
         for name, row in rows.items():
-            if any(fnmatch(name, pattern) for pattern in self.match or ["*"]):
+            is_chosen = any(fnmatch(name, pattern) for pattern in self.match or ["*"])
+            if is_chosen and name not in (self.begun or ()):
+                if self.begun is not None:
+                    self.begun.append(name)
                 yield name, row
 
 

@@ -91,3 +91,15 @@ def test_transform_needs_no_rows_and_gives_frames_by_object():
     estimator = clone(LineEmbedding().set_output(transform="pandas"))
     for output in (estimator.fit_transform(frame), estimator.transform(), estimator.transform(frame)):
         assert output.to_dict() == {"position": dict(enumerate(embedding[:, 0]))}
+
+
+def test_counts_of_one_and_two_are_counts_in_every_fold():
+    counts = np.random.default_rng(0).integers(1, 3, len(TRIPLETS))
+    counts[0] = 3
+    assert cross_val_score(LineEmbedding(), TRIPLETS, counts, cv=3, error_score="raise").min() > 0.7
+
+
+def test_codes_of_one_and_two_are_still_refused():
+    codes = np.random.default_rng(0).integers(1, 3, len(TRIPLETS))
+    with pytest.raises(lloc_opt.InputError, match="fit as codes"):
+        LineEmbedding().fit(np.where(codes[:, None] == 2, TRIPLETS[:, [0, 2, 1]], TRIPLETS), codes)

@@ -45,7 +45,7 @@ def test_a_frame_needs_known_names_or_none_or_a_mapping():
 
 
 def test_an_mlds_frame_presumes_the_order():
-    assert as_instance(pd.DataFrame({"resp": [1], "S1": [1], "S2": [2], "S3": [3]})).presumes_order
+    assert as_instance(pd.DataFrame({"resp": [1], "S1": [1], "S2": [2], "S3": [3]})).design
 
 
 @pytest.mark.parametrize(

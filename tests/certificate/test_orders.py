@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from lloc_opt.certificate import orders
+from lloc_opt.certificate.records import Rejected
 
 
 def best_interleaving(pay, anchor, left, right):
@@ -40,3 +41,9 @@ def test_exactly_the_orders_under_the_bound_are_listed(size, seed, batch, monkey
             tuple(order) for some in orders.open_orders(pay, bound, 2, 0, len) for order in some.tolist()
         ]
         assert sorted(found) == [order for order in cost if cost[order] < bound]
+
+
+def test_a_claim_that_leaves_too_many_sets_is_rejected_at_the_stated_limit(monkeypatch):
+    monkeypatch.setattr("lloc_opt.certificate.prefixes._MAX_SETS", 1000)
+    with pytest.raises(Rejected, match="too many sets"):
+        next(orders.open_orders(np.zeros((60, 60, 60), np.int64), 1, 0, 1, len))

@@ -2,6 +2,7 @@
 
 import errno
 import os
+import stat
 import subprocess
 import sys
 from pathlib import Path
@@ -36,6 +37,12 @@ def nowhere(request):
         os.close(reader)
     yield end
     os.close(end)
+
+
+def ending(end):
+    """A reader that has had enough, as `head` has, is no fault to tell of."""
+    is_pipe = stat.S_ISFIFO(os.fstat(end).st_mode)
+    return (141, "") if is_pipe else (2, "lloc: cannot write the output: No space left on device\n")
 
 
 @pytest.mark.parametrize("failing", ["--certificate", "--output", "--plot"])
@@ -82,15 +89,13 @@ def test_in_python_the_error_carries_the_answer():
     [["verify", STORED / "free.csv", STORED / "free.jsonl"], ["export", DRINKS, "--format", "smt2"]],
     ids=["verify", "export"],
 )
-def test_printing_that_fails_gives_one_line_and_no_verdict(arguments, nowhere):
+def test_printing_that_fails_gives_no_verdict(arguments, nowhere):
     run = lloc_into(nowhere, *arguments)
-    assert run.returncode == 2
-    assert run.stderr.startswith("lloc: cannot write the output: ")
-    assert run.stderr.count("\n") == 1
+    assert (run.returncode, run.stderr) == ending(nowhere)
 
 
 def test_files_are_written_when_printing_fails(nowhere, tmp_path):
-    assert lloc_into(nowhere, "solve", DRINKS, "--plot", tmp_path / "x.svg").returncode == 2
+    assert lloc_into(nowhere, "solve", DRINKS, "--plot", tmp_path / "x.svg").returncode == ending(nowhere)[0]
     assert (tmp_path / "x.svg").stat().st_size
 
 

@@ -153,9 +153,9 @@ def test_instruction_rows_and_unanswered_trials_are_skipped_and_counted(saved):
 def test_only_mlds_files_presume_the_order(saved):
     instance = read(saved("resp,S1,S2,S3,S4\n1,1,2,3,4\n0,1,2,3,5\n"))
     assert instance.label_rows() == [("1", "2", "3", "4"), ("3", "5", "1", "2")]
-    assert instance.presumes_order
-    assert "natural order" in instance.notes[0]
-    assert not read(saved(CLEAN)).presumes_order
+    assert instance.design
+    assert "the order of its design: 1, 2, 3, 4, 5." in instance.notes[0]
+    assert not read(saved(CLEAN)).design
 
 
 CODED = "ref,a,b,key,sure,who\n1,2,3,left,2,p\n2,10,3,RIGHT,1,q\n1,2,3,late,1,q\n3,2,1,left,5,p\n"

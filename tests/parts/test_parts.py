@@ -172,3 +172,14 @@ def test_folders_of_version_1_resume_for_ever(name, order, optimum, tmp_path):
     assert f"Finished parts taken from {tmp_path / 'parts'}: {count}." in answer["notes"]
     verdict = lloc_opt.verify(data, tmp_path / "proof")
     assert (answer["violated"], verdict.kind, verdict.value) == (optimum, "optimum", optimum)
+
+
+@pytest.mark.parametrize("ordered", [False, True])
+def test_a_run_with_no_time_has_all_that_its_folder_holds(ordered, tmp_path):
+    data, order = hard(ordered)
+    assert proved(data, order, tmp_path).violated == proved(data, order, tmp_path, time_limit=0).violated
+
+
+def test_a_margin_is_named_as_what_cannot_be_split(tmp_path):
+    with pytest.raises(lloc_opt.InputError, match="--margin"):
+        lloc_opt.solve([(0, 1, 2)], engine=lloc_opt.Milp(margin=0.1), parts=tmp_path)

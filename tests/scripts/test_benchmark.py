@@ -1,5 +1,6 @@
 import re
 import sys
+from fnmatch import fnmatch
 from itertools import count
 
 import benchmark
@@ -140,3 +141,11 @@ def test_a_circle_needs_a_second_dimension():
         "100.0%",
         "0.0%",
     ]
+
+
+@pytest.mark.parametrize(("table", "row"), [("features", "cells*"), ("exact", "check: 50*3 reversed")])
+def test_without_the_public_data_the_other_rows_run(table, row):
+    result = run(table, "--match", "*set small*", "--match", row, "--seeds", 1)
+    assert fnmatch(last_row(result)[0], row)
+    assert result.stdout.count("Cases") == 1
+    assert result.stderr.count("needs --data") == 2

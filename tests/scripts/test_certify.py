@@ -1,4 +1,6 @@
 import csv
+import shutil
+from pathlib import Path
 
 import certify
 from click.testing import CliRunner
@@ -24,3 +26,15 @@ def test_a_folder_is_certified_and_a_second_run_redoes_only_what_changed(tmp_pat
     (data / "c.csv").write_text("anchor,near,far\n")
     status, lines = run("--order", "natural", "--time-limit", "0")
     assert (status, [line[0] for line in lines]) == (1, ["not certified", "not certified", "refused"])
+
+
+def test_its_own_example_works(tmp_path):
+    (tmp_path / "data").mkdir()
+    for name in ("drinks.csv", "optima.csv"):
+        shutil.copy(Path(__file__).parents[2] / "instances" / name, tmp_path / "data")
+    assert (
+        CliRunner()
+        .invoke(certify.main, [str(tmp_path / "data"), str(tmp_path / "out"), "--jobs", "1"])
+        .exit_code
+        == 0
+    )

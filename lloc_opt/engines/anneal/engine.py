@@ -91,6 +91,7 @@ def anneal(best: Incumbent, run: Run, effort: float = 1.0, attempt: int = 0) -> 
     if not best.proved:
         run.check()
         evolve(best, run, effort, attempt)
+        best.is_annealed |= effort >= 1
 
 
 def polish(best: Incumbent, positions: Positions, run: Run) -> None:

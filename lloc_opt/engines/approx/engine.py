@@ -48,6 +48,7 @@ class Approx(Engine):
     solver: Engine = field(default_factory=Search)
 
     name = "approx"
+    starts_from_a_guess = False
 
     def __post_init__(self) -> None:
         buckets = self.buckets

@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+import numpy as np
+
 from lloc_opt.engines.anneal.engine import Annealing
 from lloc_opt.engines.base import Engine
 from lloc_opt.engines.methods import Method, take_turns
@@ -11,6 +13,7 @@ from lloc_opt.engines.search.order_by_order import OrderByOrder
 from lloc_opt.engines.search.sources import is_glanced_at, is_probed, listing_refusal
 from lloc_opt.problem.incumbent import Incumbent
 from lloc_opt.problem.net import Net
+from lloc_opt.runtime.errors import InputError
 from lloc_opt.runtime.run import Run
 
 _FIRST_EFFORT_FOR_QUADRUPLES = 3
@@ -27,6 +30,10 @@ class Search(Engine):
     warm_start: bool = True
 
     name = "search"
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.warm_start, bool | np.bool_):
+            raise InputError("warm_start takes no placement: it is True or False, for the heuristic")
 
     def refusal(self, net: Net) -> str | None:
         return None if TreeOverAllOrders.takes(net) else listing_refusal(net)
