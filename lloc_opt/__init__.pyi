@@ -1,9 +1,9 @@
-from .analysis.diagnostics import diagnose as diagnose
 from .analysis.estimator import LineEmbedding as LineEmbedding
-from .analysis.optima import ranges as ranges
-from .analysis.probit import probit as probit
-from .analysis.reporting import report as report
-from .analysis.resampling import bootstrap as bootstrap
+from .analysis.model.probit import probit as probit
+from .analysis.page.diagnostics import diagnose as diagnose
+from .analysis.page.reporting import report as report
+from .analysis.violations.optima import ranges as ranges
+from .analysis.violations.resampling import bootstrap as bootstrap
 from .api.arc_sets import feedback_arc_set as feedback_arc_set
 from .api.checking import check as check
 from .api.scoring import score as score

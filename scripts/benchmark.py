@@ -21,7 +21,15 @@ from lloc_opt.formats.output import whole_file
 PAGE = Path(__file__).parents[1] / "docs/benchmarks.md"
 
 _EXACT = [versus.exact, versus.small, versus.auto, reach.reach, regression.regression]
-_INEXACT = [cblearn.fit, cblearn.embed, approx.approx, scales.coverage, scales.held_out, scales.dimension]
+_INEXACT = [
+    cblearn.fit,
+    cblearn.embed,
+    approx.approx,
+    scales.coverage,
+    scales.held_out,
+    scales.dimension,
+    scales.verdicts,
+]
 _RUNTIME = [regression.features, startup.start_up, stopping.stopping, long_proofs.long_proofs]
 TABLES = {table.__name__.replace("_", "-"): table for table in _EXACT + _INEXACT + _RUNTIME}
 
@@ -85,7 +93,9 @@ def measure(name: str, settings: Settings, skipped: list[str]) -> list[str]:
 @click.option("--match", multiple=True, help="Only the rows whose name fits one of these patterns.")
 @click.option("--seeds", type=numbers, default="", help="Generate with these seeds, such as 1,2,3.")
 @click.option("--time-limit", type=click.FloatRange(0.001), help="In place of the table's own cap.")
-@click.option("--experiments", type=click.IntRange(1), help="For each row of coverage and dimension.")
+@click.option(
+    "--experiments", type=click.IntRange(1), help="For each row of coverage, dimension and verdicts."
+)
 @click.option("--drop", type=click.IntRange(0), metavar="SEED", help="For reach: drop an item of each file.")
 @click.option("--cpu", is_flag=True, help="For regression and features: count processor time.")
 @click.option("--figure", type=Path, help="For approx: draw the table in this file.")

@@ -7,14 +7,16 @@ fixes it. Gaussian noise is added to the difference of the two distances, as pro
 from dataclasses import replace
 from itertools import combinations
 from typing import NamedTuple
+from unittest.mock import patch
 
 import numpy as np
 from scipy.optimize import minimize
 from scipy.special import log_ndtr
 
 import lloc_opt
-from lloc_opt.analysis.alignment import aligned
-from lloc_opt.problem.arrays import Floats, Ints
+from lloc_opt.analysis.data.alignment import aligned
+from lloc_opt.analysis.model.probit import Probit
+from lloc_opt.problem.arrays import Bools, Floats, Ints
 from lloc_opt.problem.instance import Instance
 
 # A simulation cannot wait for proofs, and needs none.
@@ -22,7 +24,12 @@ SECONDS_TO_SOLVE = 0.1
 
 
 class Design(NamedTuple):
-    """With `ranked`, that many questions in a row are one trial, and share the noise of their distances."""
+    """With `ranked`, that many questions in a row are one trial, and share the noise of their distances.
+
+    `sides` is None where they are not recorded, "fixed" or "random". `bias` and `band` are in d'. `growth` is
+    the share of the noise that is in proportion to the larger distance. `exponents` is the standard deviation
+    of the logarithm of each observer's exponent. `gains` are those of the first observers.
+    """
 
     questions: Ints
     noise: float
@@ -32,6 +39,13 @@ class Design(NamedTuple):
     scale: tuple[float, ...] | None = None
     weighted: bool = False
     ranked: int = 1
+    sides: str | None = None
+    bias: float = 0.0
+    band: float = 0.0
+    growth: float = 0.0
+    exponents: float = 0.0
+    gains: tuple[float, ...] = ()
+    each: int | None = None  # How many of the questions each observer is asked, if not all.
 
     @property
     def size(self) -> int:
@@ -95,28 +109,64 @@ AWKWARD = {
 GROWING = {f"{84 * repeats:,} triads, 9 stimuli": Design(triads(9, repeats), 0.15) for repeats in (1, 4, 32)}
 
 
+def among_neighbours(size: int, count: int, reach: int) -> Ints:
+    questions = every_triplet(size)
+    return np.random.default_rng(0).choice(questions[np.ptp(questions, axis=1) <= reach], count)
+
+
+PLAIN = Design(triads(12, 4), 0.1, scale=tuple(np.linspace(0, 1, 12) ** 0.6), sides="fixed")
+_EVEN = tuple(np.linspace(0, 1, 30))
+REAL = {
+    "neighbours only, free order": Design(among_neighbours(30, 600, 6), 0.05, "free", scale=_EVEN),
+    "two blocks that share an item": Design(
+        np.vstack([every_triplet(6), every_triplet(6) + 5] * 4), 0.08, "free"
+    ),
+    "one anchor": Design(np.array([(3, a, 3, b) for a, b in combinations(range(8), 2)] * 20), 0.1, "free"),
+    "no bias, sides unknown": PLAIN._replace(sides=None),
+    "no bias, fixed sides": PLAIN,
+    "no bias, random sides": PLAIN._replace(sides="random"),
+    "23% of answers are 'same'": PLAIN._replace(band=0.8),
+    **{f"bias {bias}": PLAIN._replace(bias=bias) for bias in (0.25, 0.5, 1)},
+    "noise that grows with distance": PLAIN._replace(growth=0.7),
+    "8 observers whose exponents vary": PLAIN._replace(questions=triads(12), observers=8, exponents=0.3),
+    "40 workers, 4 of them bad": PLAIN._replace(observers=40, each=60, gains=(0, 0, 0, -1), sides="random"),
+}
+
+
 def experiment(design: Design, rng: np.random.Generator) -> tuple[Floats, Instance, Ints]:
     """The true scale, the answers, and the observer of each row."""
     truth = np.array(design.scale or np.linspace(0, 1, design.size) ** (2 ** rng.uniform(-1, 1)), float)
-    rows = np.concatenate([_answered(design, truth, rng) for _ in range(design.observers)])
-    weights = np.round(1000 / rng.lognormal(7, 0.7, len(rows)), 4) if design.weighted else None
-    instance = Instance.from_indices(range(design.size), rows, weights)
-    if design.ranked > 1:
-        instance = replace(instance, trials=np.arange(len(rows)) // design.ranked)
-    return truth, instance, np.arange(len(rows)) // len(design.questions)
+    parts = [_answered(design, truth, who, rng) for who in range(design.observers)]
+    rows, swapped, same = map(np.concatenate, zip(*parts, strict=True))
+    weights = np.round(1000 / rng.lognormal(7, 0.7, len(rows)), 4) if design.weighted else np.ones(len(rows))
+    instance = replace(
+        Instance.from_indices(range(design.size), rows),
+        trials=np.arange(len(rows)) // design.ranked if design.ranked > 1 else None,
+        swapped=swapped if design.sides else None,
+        same=same if design.band else None,
+    )
+    return truth, instance.reweighted(weights), np.arange(len(rows)) // len(parts[0][0])
 
 
-def _answered(design: Design, scale: Floats, rng: np.random.Generator) -> Ints:
-    """One observer's rows. In a group, each has a personal deviation from the group's scale."""
-    if design.observers > 1:
+def _answered(design: Design, scale: Floats, who: int, rng: np.random.Generator) -> tuple[Ints, Bools, Bools]:
+    """One observer's rows, which of them chose the second side, and which neither."""
+    if design.exponents:
+        scale = scale ** np.exp(rng.normal(0, design.exponents))
+    elif design.observers > 1 and not design.each:  # A personal deviation from the group's scale.
         scale = scale + 0.05 * rng.normal() * np.sin(np.pi * scale)
-    questions, trial = design.questions, np.arange(len(design.questions)) // design.ranked
+    questions = rng.choice(design.questions, design.each) if design.each else design.questions
+    if design.sides == "random":
+        questions = np.where(rng.random((len(questions), 1)) < 0.5, questions, questions[:, [2, 3, 0, 1]])
     a, b, c, d = scale[questions].T
+    trial, larger = np.arange(len(questions)) // design.ranked, np.maximum(abs(a - b), abs(c - d))
     errors = rng.normal(0, design.noise / np.sqrt(2), (len(questions), design.size))
     noise = errors[trial, questions[:, 3]] - errors[trial, questions[:, 1]]
-    first_closer = abs(c - d) - abs(a - b) + noise > 0
-    first_closer ^= rng.random(len(a)) < design.lapses / 2
-    return np.where(first_closer[:, None], questions, questions[:, [2, 3, 0, 1]])
+    noise *= 1 + design.growth * (larger / larger.mean() - 1)
+    gain = design.gains[who] if who < len(design.gains) else 1
+    evidence = gain * (abs(c - d) - abs(a - b)) + noise + design.bias * design.noise
+    same = abs(evidence) < design.band * design.noise
+    swapped = ((evidence <= 0) ^ (rng.random(len(a)) < design.lapses / 2)) & ~same
+    return np.where(swapped[:, None], questions[:, [2, 3, 0, 1]], questions), swapped, same
 
 
 def answers_about(points: Floats, count: int, noise: float, rng: np.random.Generator) -> Ints:
@@ -170,15 +220,39 @@ class Outcomes(NamedTuple):
     optimum_error: Floats
     mlds_width: Floats
     mlds_error: Floats
+    covered_in_d_prime: Floats
+    d_prime_covered: Floats
+    correlation: Floats
 
 
+def _d_prime_coverage(found: Probit, truth: Floats, design: Design) -> tuple[Floats | float, float]:
+    """For each item and for the whole length. NaN where the noise has no one size.
+
+    A fit that says that it cannot measure the noise claims nothing, and so does not miss.
+    """
+    low, high = found.d_prime_interval
+    if not design.noise or design.growth:
+        return np.nan, np.nan
+    if low != low:
+        return 1.0, 1.0
+    own = dict(zip(found.positions, found.in_d_prime(), strict=True))
+    own, spans = (np.array([of[item] for item in range(len(truth))]) for of in (own, found.d_prime_intervals))
+    truth = truth / design.noise
+    if found.anchor is not None:
+        truth = abs(truth - truth[found.anchor])
+    elif design.order == "free":
+        truth = own.mean() + (truth - truth.mean()) * np.sign(np.corrcoef(own, truth)[0, 1])
+    return (spans[:, 0] <= truth) & (truth <= spans[:, 1]), low <= np.ptp(truth) <= high
+
+
+@patch("lloc_opt.analysis.model.probit.BRIEF_SOLVE_SECONDS", SECONDS_TO_SOLVE)
 def simulate(design: Design, method: str, experiments: int, rng: np.random.Generator) -> Outcomes:
     ordered, outcomes = design.order == "natural", []
     for _ in range(experiments):
         truth, instance, observers = experiment(design, rng)
         options = {"order": design.order, "observer": observers, "seed": int(rng.integers(2**31))}
         if method == "probit":
-            found = lloc_opt.probit(instance, time_limit=4 * SECONDS_TO_SOLVE, **options)
+            found = lloc_opt.probit(instance, **options)
         else:
             found = lloc_opt.bootstrap(instance, replicates=99, threads=1, **options)
         scale, optimum, intervals = (
@@ -189,5 +263,24 @@ def simulate(design: Design, method: str, experiments: int, rng: np.random.Gener
         (mlds, mlds_width), (low, high) = probit_mlds(instance.rows, design.size), intervals.T
         error, optimum_error, mlds_error = aligned(np.array([scale, optimum, mlds]), truth, ordered) - truth
         covered = (low <= target) & (target <= high)
-        outcomes.append([covered, high - low, error, optimum_error, mlds_width, mlds_error])
+        whole = _d_prime_coverage(found, truth, design) if method == "probit" else (np.nan, np.nan)
+        each = [covered, high - low, error, optimum_error, mlds_width, mlds_error]
+        outcomes.append(np.broadcast_arrays(*each, *whole, abs(np.corrcoef(scale, truth)[0, 1])))
     return Outcomes(*np.swapaxes(outcomes, 0, 1)[..., slice(1, -1) if ordered else slice(None)])
+
+
+def conditions(designs, rng, is_paired=False):
+    """One instance with the answers under each design, and the condition and the observer of each row."""
+    parts = []
+    for number, design in enumerate(designs):
+        _, instance, who = experiment(design, rng)
+        parts.append(
+            (
+                instance.rows,
+                instance.swapped,
+                np.full(len(who), number),
+                who + 1000 * number * (not is_paired),
+            )
+        )
+    rows, swapped, condition, who = map(np.concatenate, zip(*parts, strict=True))
+    return replace(Instance.from_indices(range(designs[0].size), rows), swapped=swapped), condition, who

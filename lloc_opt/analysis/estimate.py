@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
 import numpy as np
 
-from lloc_opt.analysis.solved import Spans
+from lloc_opt.analysis.data.solved import Spans
 from lloc_opt.problem.arrays import Floats
 from lloc_opt.problem.display import Columns, Tabular, pandas
 from lloc_opt.problem.result import Result
@@ -44,7 +44,10 @@ class Estimate(Tabular):
 
     def figure(self, ax: "Axes | None" = None) -> "Figure":
         """The scale with its intervals, drawn on `ax` or in a new matplotlib figure."""
-        from lloc_opt.analysis.plots import Series, scales_figure  # Only here, as it loads matplotlib.
+        from lloc_opt.analysis.figures.plots import (
+            Series,
+            scales_figure,
+        )  # Only here, as it loads matplotlib.
 
         return scales_figure(Series(self._NAME, self.scale, self.intervals, self.level), ax=ax)
 

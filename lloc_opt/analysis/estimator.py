@@ -11,8 +11,8 @@ try:
 except ImportError as error:
     raise ImportError("LineEmbedding needs scikit-learn: pip install 'lloc-opt[sklearn]'") from error
 
-from lloc_opt.analysis.probit import probit
-from lloc_opt.analysis.resampling import bootstrap
+from lloc_opt.analysis.model.probit import probit
+from lloc_opt.analysis.violations.resampling import bootstrap
 from lloc_opt.api.reversal import quick_fit
 from lloc_opt.api.solving import solve
 from lloc_opt.formats.responses import from_counts, from_responses, tensor_entries

@@ -109,6 +109,7 @@ _READING_OPTIONS: dict[str, dict[str, Any]] = {
         "help": "Answers number the choices, or the ranks, from this.",
     },
     "no_answer": {"metavar": "CODE", "multiple": True, "help": "An answer to skip, such as a time-out."},
+    "same": {"metavar": "CODE", "multiple": True, "help": "An answer that says neither side is the closer."},
     "count": _column("How many times the answer was given."),
     "against": _column("With --count: how many times the opposite answer was given."),
     "out_of": _column("With --count: how many times the question was answered."),
@@ -127,7 +128,7 @@ _GRAPH_OPTIONS = {
     **{
         name: settings
         for name, settings in _READING_OPTIONS.items()
-        if name not in ("odd", "central", "chosen", "ranked", "ranks")
+        if name not in ("same", "odd", "central", "chosen", "ranked", "ranks")
     },
     "columns": _columns(
         "The tail and the head, or the columns of a ranking. Numbers from 1 if there is no header."

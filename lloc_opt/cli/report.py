@@ -28,7 +28,6 @@ from lloc_opt.runtime.errors import InputError
 from lloc_opt.runtime.run import Run
 
 _SECONDS_TO_WRITE = 1.0
-_REPLICATES_FOR_A_TABLE = 200
 _LONGEST_SUFFIX = 80
 
 
@@ -47,12 +46,15 @@ _LONGEST_SUFFIX = 80
 @click.option("--value-label", metavar="TEXT", help="The label of the figure's axis of physical values.")
 @click.option("--scale-label", metavar="TEXT", help="The label of the figure's axis of the scale.")
 @click.option("--lapse", type=float, metavar="X", help="Fix the lapse rate; 0 gives MLDS.  [default: fitted]")
+@click.option(
+    "--bias", type=float, metavar="X", help="Fix the lean to the first side, in d'.  [default: fitted]"
+)
 @click.option("--level", default=0.95, show_default=True, metavar="X", help="The level of the intervals.")
 @click.option(
     "--replicates",
     type=click.IntRange(1),
     metavar="N",
-    help=f"For the table's intervals of the proved optimum.  [default: {_REPLICATES_FOR_A_TABLE}]",
+    help="Add the least-violation placement to the table, with intervals from this many replicates.",
 )
 @time_limit_option
 @seed_option
@@ -72,7 +74,8 @@ def report(
     FILE is read as by 'lloc solve'. The time limit is for the whole report: at that, or at Ctrl-C, the page
     holds what is finished and says what is not. A proof gets 10 s at most, unless you give a time limit.
     """
-    from lloc_opt.analysis import drawing, reporting  # Here, so that --help does not wait for matplotlib.
+    from lloc_opt.analysis.figures import drawing  # Here, so that --help does not wait for matplotlib.
+    from lloc_opt.analysis.page import reporting
 
     clock, by = Run(time_limit), options.pop("by")
     subset = _subset(file, by, options["leave_out"])
@@ -84,8 +87,6 @@ def report(
         drawing.plot_format(path)
     if click.get_current_context().get_parameter_source("time_limit") != ParameterSource.DEFAULT:
         options["proof_limit"] = math.inf
-    if table and not by:
-        options["replicates"] = options["replicates"] or _REPLICATES_FOR_A_TABLE
     answers = file.read_answers()
     with live_status() as show:
         found = reporting.report(

@@ -94,7 +94,7 @@ def solve(
     require_writable(output, *file.paths)
     require_writable(None if by else certificate, *file.paths, output)
     if plot:
-        from lloc_opt.analysis import plots  # Only here, as it loads matplotlib.
+        from lloc_opt.analysis.figures import plots  # Only here, as it loads matplotlib.
 
         plots.plot_format(plot)
         require_writable(plot, *file.paths, output, certificate)

@@ -47,6 +47,7 @@ def comparisons_in(table: Table, layout: Layout) -> Comparisons:
         with trials.rows.located():
             items, origins = comparisons_of(trials, layout)
     kept = [name for name in (layout.weight, layout.count, layout.against, layout.out_of) if name]
+    kept += layout.answers if layout.same else []
     rows = Rows(table, {name: trials.rows[name] for name in kept}, trials.rows.lines, trials.rows.indices)
     rows, counts = rows.select(origins), None
     if layout.count:
@@ -55,8 +56,11 @@ def comparisons_in(table: Table, layout: Layout) -> Comparisons:
         rows, origins = rows.select(sources), origins[sources]
     if not len(rows):
         raise table.error(f"{nothing}: no trial has an answer")
-    has_sides = layout.question in ("answer", "winner") or layout.against or layout.out_of
-    swapped = (items != trials.items[origins]).any(axis=1) if has_sides else None
+    swapped = None
+    if layout.question in ("answer", "winner") or layout.against or layout.out_of:
+        swapped = (items != trials.items[origins]).any(axis=1)
+        votes = np.bincount(origins, np.where(swapped, 1, -1) * (1 if counts is None else counts))
+        swapped = swapped if (votes > 0).any() else None  # A table with the winner always first has no sides.
     labels, items = by_appearance(trials.labels, items)
     if layout.is_graph and len(labels) < len(trials.labels):  # A node with only draws still has a place.
         labels = tuple(dict.fromkeys([*labels, *by_appearance(trials.labels, trials.items)[0]]))

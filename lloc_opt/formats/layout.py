@@ -31,6 +31,7 @@ class Layout:
     second_closer: Any = None
     index_from: int | None = None
     no_answer: Sequence[Any] = ()
+    same: Sequence[Any] = ()
     weight: str | None = None
     count: str | None = None
     against: str | None = None
@@ -58,7 +59,7 @@ class Layout:
         given["columns"] = _names(given.get("columns", ()))
         if question in ("ranked", "ranks") and len(given["columns"]) == 1:  # The answers are the choices too.
             given["columns"] += given["answers"]
-        given |= {name: _one_or_many(given.get(name, ())) for name in ("no_answer", "by")}
+        given |= {name: _one_or_many(given.get(name, ())) for name in ("no_answer", "same", "by")}
         given["where"] = {str(name): _one_or_many(values) for name, values in given.get("where", {}).items()}
         return cls(**given, question=question, declined=declined, is_graph=is_graph)
 
@@ -86,7 +87,16 @@ class Layout:
     def skips(self, answer: Any) -> bool:
         return any(code_key(answer) == code_key(code) for code in self.no_answer)
 
+    def is_same(self, answer: Any) -> bool:
+        return any(code_key(answer) == code_key(code) for code in self.same)
+
+    @property
+    def can_be_same(self) -> bool:
+        return self.question in ("answer", "winner") and not (self.is_graph or self.against or self.out_of)
+
     def require_consistent(self) -> None:
+        if self.same and not self.can_be_same:
+            raise InputError("--same is for comparisons with --answer or --winner, and no opposite count")
         if self.is_graph and self.question not in (None, "answer", "winner", "scores"):
             raise InputError(f"--{self.question} is for comparisons, not for a graph")
         if self.question == "scores" and not (self.is_graph and len(set(self.answers)) == 2):
@@ -98,8 +108,8 @@ class Layout:
         codes = [code_key(code) for code in (self.first_closer, self.second_closer) if code is not None]
         if codes and self.question != "answer":
             raise InputError("--first-closer and --second-closer need --answer, the column of the codes")
-        if len(set(codes)) < len(codes):
-            raise InputError("--first-closer and --second-closer must differ")
+        if len(set(codes)) < len(codes) or any(map(self.is_same, [*codes, *self.no_answer])):
+            raise InputError("--first-closer and --second-closer must differ, as must any code for --same")
         names_items = self.question not in (None, "answer", "scores")
         if self.index_from is not None and not (names_items and self.index_from in (0, 1)):
             raise InputError("--index-from is 0 or 1, for ranks, or for answers that name a choice")

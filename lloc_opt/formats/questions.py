@@ -20,6 +20,7 @@ from lloc_opt.runtime.errors import InputError
 # With the named item first and the two others after it: the places of the two triplets.
 _OF_THREE = {"odd": [[1, 2, 0], [2, 1, 0]], "central": [[1, 0, 2], [2, 0, 1]]}
 _NAMED_FIRST = np.array([[0, 1, 2], [1, 0, 2], [2, 0, 1]])
+_SAME_ADVICE = "if it means 'the same' or 'not sure', give --same CODE; or else "
 _SKIP_ADVICE = "or skip it with --no-answer CODE"
 
 
@@ -36,6 +37,7 @@ def comparisons_of(trials: Trials, layout: Layout) -> tuple[Ints, Ints]:
         places = _coded_sides(trials, layout)
     else:
         places = _places(trials, layout, trials.rows[name], name, start)
+    places = np.where(trials.rows[name].test(layout.is_same), 0, places)
     answered = np.flatnonzero(places >= 0)
     if question in _OF_THREE:
         named_first = items[answered[:, None], _NAMED_FIRST[places[answered]]]
@@ -58,7 +60,7 @@ def _triplets(items: Ints, ranks: Floats) -> tuple[Ints, Ints]:
 def _coded_sides(trials: Trials, layout: Layout) -> Ints:
     """0 where the answer says that the first side is the closer, 1 for the second, and -1 for no answer."""
     answers, name = trials.rows[layout.answers[0]], trials.rows.table.spelt(layout.answers[0])
-    unanswered = answers.test(layout.is_no_answer)
+    unanswered = answers.test(layout.is_no_answer) | answers.test(layout.is_same)
     if layout.first_closer is None or layout.second_closer is None:
         codes = listing(dict.fromkeys(answers.select(~unanswered).values))
         raise InputError(
@@ -68,7 +70,8 @@ def _coded_sides(trials: Trials, layout: Layout) -> Ints:
     side_of = {code_key(layout.first_closer): 0, code_key(layout.second_closer): 1}
     sides = answers.mapped(lambda value: side_of.get(code_key(value), -1))
     for row in np.flatnonzero((sides < 0) & ~unanswered)[:1].tolist():
-        cause = f"is neither {layout.first_closer} nor {layout.second_closer}; {CODES_ADVICE}, {_SKIP_ADVICE}"
+        advice = f"{_SAME_ADVICE * layout.can_be_same}{CODES_ADVICE}, {_SKIP_ADVICE}"
+        cause = f"is neither {layout.first_closer} nor {layout.second_closer}; {advice}"
         raise InputError(f"the answer {answers[row]!r} in column {name!r} {cause}", row)
     return sides
 
@@ -115,7 +118,7 @@ def _places(
     elif table.has_header and len(set(sources)) == len(sources) and not all(map(str.isdecimal, sources)):
         names = {name_key(source): place for place, source in enumerate(sources)}
         readings.append((places, lambda value: names.get(name_key(str(value)), -1)))
-    unanswered, failures = answers.test(layout.is_no_answer), []
+    unanswered, failures = answers.test(layout.is_no_answer) | answers.test(layout.is_same), []
     for keys, key_of in readings:
         matches = (keys == answers.mapped(key_of)[:, None]) & is_free
         found = matches.any(axis=1)
@@ -134,4 +137,4 @@ def _places(
             advice = f"if it is the rank of a choice, use --ranks, with a column for each; {advice}"
     cause = f"the answer {answers[row]!r} in column {table.spelt(name)!r} names none of the row's choices"
     again = ", or names one twice" * layout.has_many_choices
-    raise InputError(f"{cause}{again}; {advice}, {_SKIP_ADVICE}", row)
+    raise InputError(f"{cause}{again}; {_SAME_ADVICE * layout.can_be_same}{advice}, {_SKIP_ADVICE}", row)

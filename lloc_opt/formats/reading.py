@@ -112,7 +112,7 @@ def read_answers(
     - `chosen`, `ranked`: the columns that name the items most like the reference, in no order or best first.
     - `ranks`: a column for each choice, with its rank from 1.
     - `index_from`: 0 or 1, if those columns number the items; 0 for ranks from 0.
-    - `no_answer`: the answers to skip.
+    - `no_answer`: the answers to skip. `same`: those which say that neither side is the closer.
     - `count`: how often the answer was given; `against`: the opposite one; `out_of`: either.
     - `weight`: how much the answer matters.
     - `where`: maps columns to the value, or values, of the rows to read.
@@ -124,6 +124,9 @@ def read_answers(
     found = comparisons_in(table, layout)
     with found.rows.located():
         instance = Instance.from_indices(found.labels, found.items)
+        if layout.same and (same := found.rows[layout.answers[0]].test(layout.is_same)).any():
+            instance = replace(instance, same=same).scaled(np.ones(len(same), np.int64))
+            found.notes.append(f"Answers of 'the same' count only in the probit model: {same.sum():,}.")
         if layout.weight:
             instance = instance.reweighted(weights_in(found.rows[layout.weight], table.separator))
         if found.counts is not None:

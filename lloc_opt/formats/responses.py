@@ -32,7 +32,8 @@ def from_responses(questions: Any, responses: Any) -> Instance:
             "responses that are all 0 or 1, or all 1 or 2, may be codes or counts; pass booleans that are "
             "True where the first is the closer, or read counts with lloc_opt.read(table, count=...)"
         )
-    return from_counts(questions, np.where(votes, 1, -1) if votes.dtype.kind == "b" else votes)
+    votes = np.where(votes, 1, -1) if votes.dtype.kind == "b" else votes
+    return replace(from_counts(questions, votes), swapped=votes < 0 if (votes < 0).any() else None)
 
 
 def from_counts(questions: Any, votes: np.ndarray) -> Instance:

@@ -25,7 +25,8 @@ class Instance(Weighted):
     `counts` says how many times each row's answer was given, and is a factor of its weight; None means once
     each. `trials` has equal numbers for the rows that come from one answer, such as a ranking, and those rows
     have equal counts; None means that each row is a trial of its own. `swapped` marks the rows whose closer
-    side was shown second; None means that the sides are not known.
+    side was shown second; None means that the sides are not known. `same` marks the rows whose two sides were
+    judged the same. They stand as they were shown, and weigh nothing.
     """
 
     labels: tuple[Hashable, ...]
@@ -38,6 +39,7 @@ class Instance(Weighted):
     trials: Ints | None = None
     exact: ExactWeights | None = None
     swapped: Bools | None = None
+    same: Bools | None = None
 
     @classmethod
     def from_rows(cls, data: Iterable[Sequence[Hashable]], weights: Iterable[Any] | None = None) -> Self:
@@ -96,11 +98,13 @@ class Instance(Weighted):
 
     def select(self, rows: Any) -> Self:
         """The instance of some rows, given as indices or a mask. It keeps every item."""
-        columns = (self.counts, self.trials, self.swapped)
-        counts, trials, swapped = (None if column is None else column[rows] for column in columns)
+        columns = (self.counts, self.trials, self.swapped, self.same)
+        counts, trials, swapped, same = (None if column is None else column[rows] for column in columns)
         amounts, unit = self.as_given
         fields = ExactWeights(amounts[rows], unit).as_fields(counts)
-        return replace(self, rows=self.rows[rows], counts=counts, trials=trials, swapped=swapped, **fields)
+        return replace(
+            self, rows=self.rows[rows], counts=counts, trials=trials, swapped=swapped, same=same, **fields
+        )
 
     def with_design(self) -> Self:
         """The instance whose default order is the one that its rows state."""
@@ -116,6 +120,7 @@ class Instance(Weighted):
         return given
 
     def _with(self, weights: ExactWeights, counts: Ints | None) -> Self:
+        weights = weights if self.same is None else weights.times((~self.same).astype(np.int64))
         return replace(self, counts=counts, **weights.as_fields(counts))
 
     def label_rows(self) -> list[tuple[Hashable, ...]]:

@@ -6,7 +6,7 @@ from observers import answers_about, shape
 from oracles import SHARED_DATA, awkward_instance, count_violated, needs_public_data
 
 import lloc_opt
-from lloc_opt.analysis.diagnostics import diagnose
+from lloc_opt.analysis.page.diagnostics import diagnose
 
 
 @pytest.mark.parametrize("seed", range(4))
@@ -79,7 +79,7 @@ def test_an_observer_who_guesses_is_named(count):
 
 
 def test_reversed_answers_are_noted_once_whatever_the_note_says(monkeypatch):
-    for module in ("api.reversal", "analysis.diagnostics"):
+    for module in ("api.reversal", "analysis.page.diagnostics"):
         monkeypatch.setattr(f"lloc_opt.{module}.describe_reversal", lambda *_: "Umgekehrt.")
     found = lloc_opt.report(
         answers_about(shape("line", 6), 200, 0.02, np.random.default_rng(0))[:, [0, 2, 1]]

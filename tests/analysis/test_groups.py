@@ -2,20 +2,11 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from observers import Design, every_triplet, experiment, triads
-from oracles import z3_optimum
+from observers import PLAIN, Design, conditions, every_triplet, experiment, triads
 from scipy import stats
 
 import lloc_opt
-from lloc_opt.analysis import permutation
-from lloc_opt.analysis.observed import Observed
-from lloc_opt.analysis.solved import Solved
-from lloc_opt.runtime.run import Run
-
-
-@pytest.fixture(autouse=True)
-def few_permutations(monkeypatch):
-    monkeypatch.setattr(permutation, "PERMUTATIONS", 39)
+from lloc_opt.analysis.model.comparison import sensitivity_difference, shape_difference
 
 
 def study(exponents, seed=0, questions=None):
@@ -26,31 +17,53 @@ def study(exponents, seed=0, questions=None):
     return rows, np.arange(len(rows)) // len(questions)
 
 
-def difference(rows, groups, observer=None, seed=0):
-    pooled = Solved.of(Observed.of(rows, None, observer), "natural", Run())
-    return permutation.permutation_test(pooled, groups, Run(seed=seed), lambda _: None)
+def differences(instance, groups, observer=None):
+    scales = {}
+    for group in np.unique(groups).tolist():
+        own = groups == group
+        scales[group] = lloc_opt.probit(
+            instance.select(own), "natural", observer=None if observer is None else observer[own]
+        )
+    return shape_difference(scales, True, 0), sensitivity_difference(scales, 0)
 
 
-def test_different_scales_differ_and_the_statistic_is_the_sum_of_the_optima():
-    rows, who = study([0.5, 2])
-    found = difference(rows, who)
-    assert (found.p_value, found.proved, found.shuffled) == (1 / 40, True, "answers to the same question")
-    optima = sum(z3_optimum(rows[who == group].tolist(), order=range(6)) for group in (0, 1))
-    assert found.violated == optima / len(rows) < found.violated_if_shuffled
+def test_shape_and_sensitivity_are_told_apart_and_their_sizes_are_covered():
+    rng, steps = np.random.default_rng(0), np.linspace(0, 1, 12)
+    instance, group, _ = conditions([PLAIN._replace(noise=1 / 12), PLAIN._replace(noise=1 / 4)], rng)
+    found = lloc_opt.report(instance, order="natural", by=group)
+    assert found.sensitivity.p_value < 0.001 < 0.05 < found.difference.p_value
+    assert (found.sensitivity.groups, found.sensitivity.unit) == ((0, 1), "answer")
+    assert 0 < found.sensitivity.interval[0] < 8 < found.sensitivity.interval[1]
+    shape, sensitivity = differences(*conditions([PLAIN, PLAIN._replace(scale=tuple(steps**1.2))], rng)[:2])
+    assert shape.p_value < 0.001 < 0.05 < sensitivity.p_value
+    assert 0 < shape.interval[0] < (steps**0.6 - steps**1.2)[shape.item] < shape.interval[1]
 
 
-def test_equal_scales_seldom_differ():
-    p_values = np.array([difference(*study([0.7, 0.7], seed), seed=seed).p_value for seed in range(12)])
+@pytest.mark.parametrize("noises", [(0.1, 0.1), (0.05, 0.4)])
+def test_equal_shapes_seldom_differ_whatever_the_noise(noises):
+    rng = np.random.default_rng(1)
+    designs = [PLAIN._replace(each=each, noise=noise) for each, noise in zip((400, 60), noises, strict=True)]
+    p_values = np.array([differences(*conditions(designs, rng)[:2])[0].p_value for _ in range(20)])
     assert (p_values <= 0.05).sum() <= 2
     assert np.median(p_values) > 0.25
 
 
 def test_conditions_with_their_own_observers_are_compared_by_observer():
     rows, who = study([0.4, 0.4, 0.4, 2.5, 0.4, 2.5, 2.5, 2.5])
-    found = difference(rows, who // 4, observer=who)
-    assert found.shuffled == "observers"
-    assert found.p_value > 0.1
-    assert difference(rows, who // 4).p_value == 1 / 40
+    instance = lloc_opt.Instance.from_rows(rows)
+    found = differences(instance, who // 4, who)[0]
+    assert (found.unit, found.is_paired) == ("observer", False)
+    assert found.p_value > 0.1 > 0.01 > differences(instance, who // 4)[0].p_value
+
+
+def test_observers_who_did_both_conditions_are_compared_with_themselves():
+    exponents = np.geomspace(0.6, 1.5, 8)
+    rows, cell = study([*exponents, *(1.2 * exponents)], questions=triads(6, 15))
+    paired, apart = (
+        differences(lloc_opt.Instance.from_rows(rows), cell // 8, who)[0] for who in (cell % 8, cell)
+    )
+    assert paired.is_paired
+    assert paired.p_value < 0.05 < apart.p_value
 
 
 def test_the_mean_has_the_t_interval_of_the_observers():

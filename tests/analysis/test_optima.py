@@ -7,8 +7,8 @@ from oracles import as_quadruple, awkward_instance, count_violated
 from scipy.optimize import linprog
 
 import lloc_opt
-from lloc_opt.analysis import optima
-from lloc_opt.analysis.optima import ranges
+from lloc_opt.analysis.violations import optima
+from lloc_opt.analysis.violations.optima import ranges
 
 
 def every_cell(rows, order):

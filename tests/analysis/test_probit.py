@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from observers import GROWING, USUAL, Design, answers_about, experiment, probit_mlds, shape, simulate, triads
@@ -6,8 +8,9 @@ from scipy.optimize import approx_fprime
 from scipy.stats import norm
 
 import lloc_opt
-from lloc_opt.analysis.laws import fit_laws
-from lloc_opt.analysis.likelihood import Model
+from lloc_opt.analysis.model.fitting import Fit, climb
+from lloc_opt.analysis.model.laws import fit_laws
+from lloc_opt.analysis.model.likelihood import Model, Traits
 from lloc_opt.runtime.run import Run
 
 
@@ -25,18 +28,27 @@ def test_the_fit_is_a_peak_of_the_stated_likelihood(dimensions):
     rng = np.random.default_rng(1)
     points = shape("line" if dimensions == 1 else "circle", 6)
     rows = answers_about(points, 500, 0.1, rng)
-    model = Model.of(6, rows[:, [0, 1, 0, 2]], np.ones(500), signed=False)
-    fit = model.best_fit(points, Run())
+    same = rng.random(500) < 0.1
+    swapped = (rng.random(500) < 0.4) & ~same
+    model = Model.of(6, rows[:, [0, 1, 0, 2]], np.ones(500), False, swapped, same, np.arange(500) % 2)
+    model = replace(model.with_extents(points), gains=0.5 + model.observers)
+    fit = climb(model, Fit(6 * points, Traits(0.03, 0, 0.5, 0.1), Traits._fields), Run())
 
     def loss(values):
-        x, lapse = values[:-1].reshape(6, -1), np.exp(values[-1])
+        x, lapse, (bias, band, growth) = values[:-4].reshape(6, -1), np.exp(values[-4]), values[-3:]
         near, far = (np.hypot(np.linalg.norm(x[rows[:, 0]] - x[rows[:, k]], axis=1), 0.05) for k in (1, 2))
+        noise = 1 + growth * (model.extents[model.of_row] - 1)
+        z = (0.5 + np.arange(500) % 2) * (far - near) / noise + np.where(swapped, -bias, bias)
+        chance = np.where(same, norm.cdf(band - z) - norm.cdf(-band - z), norm.cdf(z - band))
         prior = x.size / 2 * np.log1p(x.var(axis=0).mean()) - 0.1 * np.log(lapse) - 15 * np.log1p(-lapse)
-        return prior - np.log(lapse / 2 + (1 - lapse) * norm.cdf(far - near)).sum()
+        prior += ((bias / 0.7) ** 2 + (band / 3) ** 2 + growth**2) / 2
+        return prior - np.log(lapse / 3 + (1 - lapse) * chance).sum()
 
-    peak = np.append(fit.points, np.log(fit.lapse))
+    peak = np.r_[fit.points.ravel(), np.log(fit.traits.lapse), fit.traits[1:]]
+    slopes = approx_fprime(peak, loss)
     assert loss(peak) == pytest.approx(fit.loss)
-    assert abs(approx_fprime(peak, loss)).max() < 0.01
+    assert abs(slopes[:-1]).max() < 0.01
+    assert abs(slopes[-1]) < 0.01 or (slopes[-1] > 0 and fit.traits.growth == pytest.approx(0))
 
 
 def test_noise_and_lapses_are_told_apart():
@@ -115,7 +127,10 @@ def test_the_figures_of_r_s_mlds_are_reproduced(name, d_prime, exponent):
     assert (found.d_prime, law.exponent) == pytest.approx((d_prime, exponent), abs=0.0051)
 
 
-@pytest.mark.parametrize("options", [{"lapse": 1}, {"lapse": "none"}, {"level": 95}, {"observer": [1, 2]}])
+@pytest.mark.parametrize(
+    "options",
+    [{"lapse": 1}, {"lapse": "none"}, {"level": 95}, {"bias": "left"}, {"bias": 0.5}, {"observer": [1, 2]}],
+)
 def test_bad_options_are_refused(options):
     with pytest.raises(lloc_opt.InputError):
         lloc_opt.probit([("a", "b", "c")], **options)

@@ -8,11 +8,11 @@ from observers import Design, every_triplet, simulate, triads
 from oracles import count_violated, z3_optimum
 
 import lloc_opt
-from lloc_opt.analysis.alignment import aligned
-from lloc_opt.analysis.observed import Observed
-from lloc_opt.analysis.refit import refit
-from lloc_opt.analysis.resampling import bootstrap
-from lloc_opt.analysis.solved import Solved
+from lloc_opt.analysis.data.alignment import aligned
+from lloc_opt.analysis.data.observed import Observed
+from lloc_opt.analysis.data.solved import Solved
+from lloc_opt.analysis.violations.refit import refit
+from lloc_opt.analysis.violations.resampling import bootstrap
 from lloc_opt.runtime.run import Run
 
 

@@ -4,7 +4,7 @@ import pytest
 from observers import Design, experiment, triads
 
 import lloc_opt
-from lloc_opt.analysis.stimuli import Stimuli
+from lloc_opt.analysis.data.stimuli import Stimuli
 
 
 def read(tmp_path, text):

@@ -16,8 +16,8 @@ from click.testing import CliRunner
 from observers import answers_about, shape
 
 import lloc_opt
-from lloc_opt.analysis.plots import scale_figure
-from lloc_opt.analysis.reporting import report
+from lloc_opt.analysis.figures.plots import scale_figure
+from lloc_opt.analysis.page.reporting import report
 from lloc_opt.cli.main import main
 
 ODD_LABELS = ["<b>x</b>", "$x$", "=1+1", r"$\frac{$", "茶 & {{ 1 }}"]
@@ -210,7 +210,9 @@ def test_degenerate_groups_get_a_page(body, time_limit):
 
 
 def test_time_that_is_left_over_goes_back_to_the_solve(monkeypatch):
-    monkeypatch.setattr("lloc_opt.analysis.solved.SHARE_FOR_THE_SOLVE", 0)  # As on a machine that stalls.
+    monkeypatch.setattr(
+        "lloc_opt.analysis.data.solved.SHARE_FOR_THE_SOLVE", 0
+    )  # As on a machine that stalls.
     instance = lloc_opt.generate("gauss", 7)[0]
     found = report(instance)
     assert (found.result.status, found.result.violated) == ("optimal", lloc_opt.solve(instance).violated)

@@ -1,0 +1,1 @@
+"""Figures, which know nothing of how their numbers were found."""

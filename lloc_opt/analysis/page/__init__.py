@@ -1,0 +1,1 @@
+"""The report: its verdicts in words, its page and its table."""

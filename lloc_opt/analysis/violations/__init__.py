@@ -1,0 +1,1 @@
+"""The least-violation placement: its ranges, and how it varies with other answers."""
