@@ -46,3 +46,14 @@ def test_only_backends_use_the_native_solvers():
 
 def test_every_public_name_loads():
     assert all(callable(getattr(lloc_opt, name)) for name in dir(lloc_opt))
+
+
+def test_each_folder_of_analysis_imports_only_from_those_before_it():
+    order = ["data", "figures", "estimate", "violations", "model", "page", "estimator"]
+    upwards = [
+        (str(path), name)
+        for path, name in imports()
+        if path.parts[0] == "analysis" and name[:2] == ["lloc_opt", "analysis"]
+        if order.index(name[2]) > order.index(path.parts[1].removesuffix(".py"))
+    ]
+    assert upwards == []

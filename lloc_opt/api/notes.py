@@ -25,6 +25,8 @@ def notes_on(
     """`net` has the instance's rows and its `weights`, in the known order if there is one."""
     notes = list(instance.notes)
     always, never = degenerate_rows(instance.rows)
+    if instance.same is not None:
+        always, never = always & ~instance.same, never & ~instance.same
     if always.any():
         notes.append(f"Rows that always hold, as their near pair is one item twice: {always.sum():,}.")
     if never.any():

@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import ndtr
 
 from lloc_opt.analysis.data.solved import Solved
 from lloc_opt.analysis.estimate import require_level
@@ -11,15 +12,17 @@ from lloc_opt.analysis.model.fitting import ROUGHLY, Fit, climb, first_guess
 from lloc_opt.analysis.model.gains import Gains, gains_of
 from lloc_opt.analysis.model.likelihood import Model
 from lloc_opt.analysis.model.mirrors import Joints, joints_of
-from lloc_opt.analysis.model.own_scales import OwnScales, own_scales
+from lloc_opt.analysis.model.own_scales import OwnScales, own_loss, own_scales
 from lloc_opt.analysis.model.rivals import peaks
 from lloc_opt.problem.arrays import Floats
 from lloc_opt.runtime.errors import InputError
 from lloc_opt.runtime.run import Run
 
 _ROUNDS_OF_GAINS, _SETTLED_GAIN = 3, 0.1
-# Gains of log-likelihood. Under constant noise they are reached once in 100 and once in 10.
-_CLEAR_GROWTH, _POSSIBLE_GROWTH = 2.7, 0.8
+# Under the first p-value growing noise is fitted, and under the second the intervals allow for it.
+CLEAR_GROWTH, _POSSIBLE_GROWTH = 0.05, 0.1
+# Many items are overfitted most in their short distances, which looks like a little growth.
+_LEAST_GROWTH = 0.2
 
 
 class Assumptions(NamedTuple):
@@ -43,7 +46,7 @@ class Assumptions(NamedTuple):
 class Fitted(NamedTuple):
     """`rivals` are other scales that the answers cannot rule out; the first `num_folds` are other peaks.
 
-    `noise_grows` is None where that was not tested.
+    `growth_p_value` is that of constant noise, or None if it was not tested.
     """
 
     model: Model
@@ -53,7 +56,7 @@ class Fitted(NamedTuple):
     num_folds: int
     gains: Gains | None
     own: OwnScales
-    noise_grows: bool | None
+    growth_p_value: float | None
 
 
 def model_of(solved: Solved) -> Model:
@@ -66,7 +69,7 @@ def fitted(
     model: Model, positions: Floats, given: Assumptions, run: Run, preferred: Floats | None = None
 ) -> Fitted:
     """`positions` are about 1 across. A peak near `preferred`, in d', is taken unless it is ruled out."""
-    is_mlds, joints, gains, noise_grows = given.lapse == 0, joints_of(model), None, None
+    is_mlds, joints, gains, growth_p_value = given.lapse == 0, joints_of(model), None, None
     if given.bias and not model.sides.any():
         raise InputError("these answers do not say which side was shown first, so they can have no bias")
     guess = first_guess(model, positions, given.lapse, (given.bias or 0) if is_mlds else given.bias)
@@ -86,9 +89,14 @@ def fitted(
     if not is_mlds and fit.converged and model.weights.any():
         model = model.with_extents(fit.points)
         growing = climb(model, fit._replace(free=(*fit.free, "growth")), run, ROUGHLY / 100)
-        noise_grows = fit.loss - growing.loss > _CLEAR_GROWTH if growing.converged else None
-        if noise_grows:
+        gain = fit.loss - growing.loss
+        if own.differ and gain > 0:  # Differences between observers also grow with distance.
+            plain, grown = (own_loss(model, one, own.observers, run) for one in (fit, growing))
+            gain = min(gain, plain - grown)
+        p_value = float(ndtr(-np.sqrt(2 * max(gain, 0)))) if growing.traits.growth > _LEAST_GROWTH else 1.0
+        growth_p_value = p_value if growing.converged and run.remaining else None
+        if p_value < CLEAR_GROWTH and run.remaining:
             fit = climb(model := model.with_extents(growing.points), growing, run)
-        elif fit.loss - growing.loss > _POSSIBLE_GROWTH:
+        elif p_value < _POSSIBLE_GROWTH:
             rivals.append(growing.x)
-    return Fitted(model, fit, joints, rivals, len(others), gains, own, noise_grows)
+    return Fitted(model, fit, joints, rivals, len(others), gains, own, growth_p_value)

@@ -93,10 +93,11 @@ def uncertainty_of(found: Fitted, trials: Trials, positions: Floats, level: floa
         moves = _of_shape_only(curvature.solved(scores.toarray().T)[: len(x)].T, x, connected, ordered)
         moves = aligned(x + moves, positions, ordered) - positions
         moves = found.gains.are_sound.sum() * (moves - moves[found.gains.are_sound].mean(axis=0))
-        # An observer's own bends are surer than their pull on the fit, which levels off.
-        smooth, own = bends(x)[:, 1:], found.own.observers
-        wanted = aligned(found.own.lines, positions, ordered) - positions
-        moves[own] += (wanted - moves[own]) @ smooth @ np.linalg.pinv(smooth)
+        # An observer's own scale is surer than their pull on the fit, which levels off.
+        smooth, (who, lines, is_whole, *_) = bends(x)[:, 1:], found.own
+        wanted = aligned(lines, positions, ordered) - positions
+        moves[who] += (wanted - moves[who]) @ smooth @ np.linalg.pinv(smooth)
+        moves[who[is_whole]] = wanted[is_whole]
         by_observer = positions + moves
     return Uncertainty(
         intervals=intervals + 0.0,

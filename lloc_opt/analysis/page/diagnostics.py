@@ -131,6 +131,7 @@ def refit_variants(
 def diagnosis_of(solved: Solved, scale: Probit, refits: Refits) -> Diagnosis:
     instance, net, when_reversed = solved.instance, solved.net, refits.when_reversed
     is_violated = violated_rows(instance.rows, solved.exact_positions)
+    is_violated &= True if instance.same is None else ~instance.same
     never, violated = degenerate_rows(instance.rows)[1], net.forced + solved.net_violated
     is_reversed, notes = False, list(refits.notes)
     if solved.result.stopped_by != "interrupt":  # A fit that was cut short loses to anything.

@@ -4,6 +4,9 @@ import shlex
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+import numpy as np
+from scipy.special import ndtri
+
 from lloc_opt.analysis.model.held_out import HeldOut
 from lloc_opt.analysis.model.probit import ObserverFit, Probit, with_interval
 
@@ -93,10 +96,9 @@ def on_observers(observers: Mapping[Hashable, ObserverFit], total: int) -> Itera
         yield Finding(True, "No observer stands out as guessing.", f"There are {total:,} observers.")
 
 
-def has_clear_bias(scale: Probit) -> bool:
-    """Its interval would exclude 0 at a level of about 99%."""
-    low, high = scale.bias_interval
-    return abs(scale.bias or 0) > 0.65 * (high - low) > 0
+def has_clear_bias(scale: Probit, num_tested: int = 1) -> bool:
+    error = np.ptp(scale.bias_interval) / (2 * ndtri((1 + scale.level) / 2))
+    return bool(abs(scale.bias or 0) > error * ndtri(1 - (1 - scale.level) / 2 / num_tested) > 0)
 
 
 def listed(names: Sequence[Hashable]) -> str:
@@ -137,7 +139,7 @@ def _on_fit(scale: Probit, is_whole: bool) -> list[Finding]:
                 f"The bias is {with_interval(scale.bias, scale.bias_interval)} in d', and is allowed for.",
             )
         )
-    if found.noise_grows:
+    if scale.growth:
         causes.append(
             Finding(
                 False,
@@ -149,7 +151,7 @@ def _on_fit(scale: Probit, is_whole: bool) -> list[Finding]:
     if (doubt.dispersion or 1) > 1:
         detail = "Their votes stray from it, for no cause that was found. The intervals are widened."
         causes.append(Finding(False, "The model misses repeated questions.", detail))
-    if causes or not is_whole or found.noise_grows is None or not len(scale.replicates):
+    if causes or not is_whole or found.growth_p_value is None or not len(scale.replicates):
         return causes
     bias = ", or of a bias for one side" * ("bias" in found.fit.free)
     return [

@@ -3,6 +3,7 @@
 from collections.abc import Hashable, Iterator, Mapping
 
 from lloc_opt.analysis.model.comparison import Difference
+from lloc_opt.analysis.model.fitted import CLEAR_GROWTH
 from lloc_opt.analysis.model.held_out import HeldOut
 from lloc_opt.analysis.model.probit import Probit, with_interval
 from lloc_opt.analysis.page.findings import Finding, has_clear_bias, listed
@@ -44,11 +45,14 @@ def group_findings(
             f"One dimension is enough for {scope if len(straight) == len(checked) else listed(straight)}."
         )
         yield Finding(True, headline, "A map in two dimensions brings no clear gain.")
-    if leaning := [name for name, scale in scales.items() if has_clear_bias(scale)]:
+    if leaning := [name for name, scale in scales.items() if has_clear_bias(scale, len(scales))]:
         yield Finding(
             None, f"The answers of {listed(leaning)} lean to one side.", "Their scales allow for it."
         )
-    if growing := [name for name, scale in scales.items() if scale.growth and name not in curved]:
+    p_values = {name: scale.basis.fitted.growth_p_value for name, scale in scales.items() if scale.growth}
+    if growing := [
+        name for name, p in p_values.items() if (p or 0) * len(scales) < CLEAR_GROWTH and name not in curved
+    ]:
         detail = "Their scales allow for it, but d' holds only for distances of the mean size."
         yield Finding(False, f"The noise grows with distance for {listed(growing)}.", detail)
 

@@ -18,7 +18,7 @@ from lloc_opt.problem.result import Result
 from lloc_opt.problem.weights import Weight, unscale
 from lloc_opt.runtime.run import Run, Stopped
 
-_SHUFFLES_IF_SMALL, _SHUFFLES = 99, 19
+_SHUFFLES = 19
 _EFFORT_IF_SMALL = 5
 
 
@@ -47,9 +47,8 @@ def shuffled_shares(solved: Solved, run: Run) -> Floats:
             solved, Net.from_rows(instance.num_items, rows[kept], weights[kept], solved.ordered), one
         )
 
-    count = _SHUFFLES_IF_SMALL if is_quick_to_prove(solved) else _SHUFFLES
     total = max(int(trials.importance @ trials.counts), 1)
-    return np.array(repeated(violated, range(count), solved, run), float) / total
+    return np.array(repeated(violated, range(_SHUFFLES), solved, run), float) / total
 
 
 def annealed(solved: Solved, net: Net, run: Run) -> int | None:
