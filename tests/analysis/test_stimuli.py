@@ -66,3 +66,16 @@ def test_numbers_that_only_count_the_stimuli_get_no_law():
         lloc_opt.report(experiment(Design(triads(6), 0.1), np.random.default_rng(0))[1], order="natural").laws
         == {}
     )
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "name,size,item\nsmall,2.5,1\nlarge,5,2\n",
+        "item,name,size\n1,small,2.5 cm\n2,large,5 cm\n",
+        "item,name,size\n1,small\tone,2.5\n2,large,5\n",
+    ],
+)
+def test_the_values_are_found_however_the_table_is_typed(text, tmp_path):
+    (tmp_path / "stimuli.csv").write_text(text)
+    assert Stimuli.read(tmp_path / "stimuli.csv", ["1", "2"]).values == {"1": 2.5, "2": 5}

@@ -1,6 +1,7 @@
 """The names and physical values of the items, and the labels of a figure's axes."""
 
 import math
+import re
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
@@ -33,17 +34,19 @@ class Stimuli:
 
     @classmethod
     def read(cls, source: Any, labels: Sequence[Hashable]) -> Self:
-        """From a table whose first column is the item, or from a mapping of items to values."""
+        """From a table with a column of the items, or from a mapping of items to values."""
         if isinstance(source, Mapping):
             items, columns = list(source), {"value": list(source.values())}
         else:
             table = read_table(source, is_header=lambda row: _is_header(row, labels))
             rows = table.rows(table.header)
-            items, *others = (rows[name].to_list() for name in table.header)
-            headings = table.header[1:] if table.has_header else [""] * len(others)
+            every, find = [rows[name].to_list() for name in table.header], finder(labels)
+            first = max(range(len(every)), key=lambda place: len(set(map(find, every[place])) - {-1}))
+            items, others = every[first], every[:first] + every[first + 1 :]
+            headings = [name * table.has_header for place, name in enumerate(table.header) if place != first]
             columns = {name or f"#{place}": others[place] for place, name in enumerate(headings)}
         row_of = _row_of_each(items, labels)
-        cells = {name: [str(column[row]) for row in row_of] for name, column in columns.items()}
+        cells = {name: _without_unit(name, [str(column[row]) for row in row_of]) for name, column in columns.items()}
         name_column, value_column = _roles(cells)
         names = dict(zip(labels, cells[name_column], strict=True)) if name_column else {}
         if not value_column:
@@ -74,7 +77,15 @@ class Stimuli:
 
 def _is_header(row: Sequence[str], labels: Sequence[Hashable]) -> bool:
     """Not a row of data, whether or not its item is in these answers."""
-    return len(row) > 1 and not any(map(looks_numeric, row)) and finder(labels)(row[0]) < 0
+    starts = (row[0], re.split("[,;]", row[0])[0])  # It may have been cut at the wrong separator.
+    return len(row) > 1 and not any(map(looks_numeric, row)) and max(map(finder(labels), starts)) < 0
+
+
+def _without_unit(heading: str, cells: list[str]) -> list[str]:
+    """Numbers such as `2.5 %`, if all have the same unit."""
+    parts = [re.fullmatch(r"([-+]?[0-9.,]+) ?([^\d\s.,]{1,6})", cell) for cell in cells]
+    has_unit = name_key(heading) != "name" and all(parts) and len({part[2] for part in parts if part}) == 1
+    return [part[1] for part in parts if part] if has_unit else cells
 
 
 def _row_of_each(items: list[Any], labels: Sequence[Hashable]) -> list[int]:
