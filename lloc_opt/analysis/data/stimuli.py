@@ -46,7 +46,10 @@ class Stimuli:
             headings = [name * table.has_header for place, name in enumerate(table.header) if place != first]
             columns = {name or f"#{place}": others[place] for place, name in enumerate(headings)}
         row_of = _row_of_each(items, labels)
-        cells = {name: _without_unit(name, [str(column[row]) for row in row_of]) for name, column in columns.items()}
+        cells = {
+            name: _without_unit(name, [str(column[row]) for row in row_of])
+            for name, column in columns.items()
+        }
         name_column, value_column = _roles(cells)
         names = dict(zip(labels, cells[name_column], strict=True)) if name_column else {}
         if not value_column:

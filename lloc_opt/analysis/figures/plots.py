@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, Protocol, cast
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator, NullLocator
+from matplotlib.ticker import LogLocator, MaxNLocator, NullLocator
 
 from lloc_opt.analysis.data.stimuli import Stimuli
 from lloc_opt.analysis.figures.drawing import plot_format as plot_format
@@ -177,6 +177,22 @@ def map_figure(points: Mapping[Hashable, tuple[float, float]], stimuli: Stimuli)
         axes.set(xlabel="First dimension (d')", ylabel="Second dimension (d')")
         axes.set_aspect("equal", "datalim")
         axes.margins(0.1)
+    return figure
+
+
+def widths_figure(trials: Sequence[int], usual: Floats, planned: Floats) -> Figure:
+    with styled():
+        figure = Figure((6.4, 4.0), layout="constrained")
+        axes = figure.subplots()
+        axes.loglog(trials, usual, "s-", color=_GREY, label="Usual design")
+        axes.loglog(trials, planned, "o-", color=_INK, label="Planned")
+        axes.set(xlabel="Trials", ylabel="Width of a 95% interval, on the scale from 0 to 1")
+        axes.set_xticks(trials, [f"{count:,}" for count in trials])
+        axes.xaxis.set_minor_locator(NullLocator())
+        axes.yaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
+        axes.yaxis.set_major_formatter("{x:g}")
+        axes.yaxis.set_minor_formatter("")
+        figure.legend(loc="outside upper center", ncols=2)
     return figure
 
 

@@ -18,6 +18,7 @@ from lloc_opt.problem.pairs import question_keys
 _WIDENING, _MOST_WIDENING = 0.35, 0.25
 # Of the votes on one question. With less, their distribution is far from normal.
 _LEAST_VARIANCE = 2.0
+_MOST_OVERFIT = 1.55
 _SURE = 25
 
 
@@ -56,9 +57,21 @@ class Curvature:
         num_hard = float(self._model.weights @ np.exp(-2 / np.pi * self._evidence**2))
         return self._model.num_items / max(num_hard, 1)
 
+    @cached_property
+    def overfit(self) -> float:
+        """How many times too long the peak may be, as more shapes fit nearly as well at a lesser length.
+
+        It is large where nearly all questions are hard, as planned ones are: those hardly fix the length.
+        """
+        x = self._fit.x - self._fit.x.mean()
+        along = np.append(x / (x @ x or 1), np.zeros(4))
+        return float(np.exp(min((len(x) - 2) * along @ self.solved(along), np.log(_MOST_OVERFIT))))
+
     @property
     def widening(self) -> float:
-        return 1 + min(_WIDENING * self.crowding**0.5, _MOST_WIDENING)
+        """In free order, the prior has already shortened the fit by about its `overfit`."""
+        usual = 1 + min(_WIDENING * self.crowding**0.5, _MOST_WIDENING)
+        return max(usual, self.overfit) if self._model.signed else usual
 
     def solved(self, slopes: Floats) -> Floats:
         """How far these slopes of the log-likelihood, one to a column, would move the fit."""

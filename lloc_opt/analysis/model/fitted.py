@@ -8,6 +8,7 @@ from scipy.special import ndtr
 
 from lloc_opt.analysis.data.solved import Solved
 from lloc_opt.analysis.estimate import require_level
+from lloc_opt.analysis.model.curvature import Curvature
 from lloc_opt.analysis.model.fitting import ROUGHLY, Fit, climb, first_guess
 from lloc_opt.analysis.model.gains import Gains, gains_of
 from lloc_opt.analysis.model.likelihood import Model
@@ -17,6 +18,9 @@ from lloc_opt.analysis.model.rivals import peaks
 from lloc_opt.problem.arrays import Floats
 from lloc_opt.runtime.errors import InputError
 from lloc_opt.runtime.run import Run
+
+# For the curvature, which is a dense matrix.
+MAX_ITEMS = 2000
 
 _ROUNDS_OF_GAINS, _SETTLED_GAIN = 3, 0.1
 # Under the first p-value growing noise is fitted, and under the second the intervals allow for it.
@@ -93,6 +97,10 @@ def fitted(
         if own.differ and gain > 0:  # Differences between observers also grow with distance.
             plain, grown = (own_loss(model, one, own.observers, run) for one in (fit, growing))
             gain = min(gain, plain - grown)
+        if (
+            gain > 0 and model.num_items <= MAX_ITEMS
+        ):  # Overfitted hard questions seem less noisy than far ones.
+            gain /= Curvature(model, fit).overfit ** 2
         p_value = float(ndtr(-np.sqrt(2 * max(gain, 0)))) if growing.traits.growth > _LEAST_GROWTH else 1.0
         growth_p_value = p_value if growing.converged and run.remaining else None
         if p_value < CLEAR_GROWTH and run.remaining:

@@ -20,6 +20,8 @@ PRIOR_LAPSES, PRIOR_ATTENTIVE = 0.1, 15.0
 # Of the bias, the band and the growth.
 TRAIT_SDS = np.array([0.7, 3.0, 1.0])
 
+# In d', by how much two items of a known order may be found the other way round.
+_OVERLAP_SD = 0.2
 # In d'. Rounding the corner of a distance at 0 lets two items pass each other.
 _ROUNDING = 0.05
 # Of the lapse rate's logit and the other traits.
@@ -88,6 +90,7 @@ def climb(
     tolerance: float = EXACTLY,
     basis: Floats | None = None,
     firmness: float = 1,
+    max_steps: int = _MAX_STEPS,
 ) -> Fit:
     """With a `basis`, the line moves only by combinations of its columns. `firmness` weighs the priors."""
     is_free, first = start.is_free, np.array(start.traits)
@@ -122,9 +125,9 @@ def climb(
         method="L-BFGS-B",
         bounds=[(None, None)] * size + limits.tolist(),
         callback=stop_in_time,
-        options={"ftol": tolerance, "maxiter": _MAX_STEPS},
+        options={"ftol": tolerance, "maxiter": max_steps},
     )
-    has_settled = bool(run.remaining) and found.nit < _MAX_STEPS
+    has_settled = bool(run.remaining) and found.nit < max_steps
     return Fit(*unpacked(found.x), start.free, float(found.fun), has_settled)
 
 
@@ -143,6 +146,12 @@ def _loss_and_slopes(
     by_growth = force @ model.slopes_in_growth(far - near, traits) if is_free[3] else 0
     loss, by_points = prior(points, model.signed)
     loss, by_points = firmness * loss, firmness * by_points
+    if model.before is not None and len(model.before):
+        earlier, later = model.before.T
+        overlaps = np.maximum(points[earlier, 0] - points[later, 0], 0) / _OVERLAP_SD
+        loss += float(overlaps @ overlaps / 2)
+        for items, sign in ((earlier, 1), (later, -1)):
+            by_points[:, 0] += sign / _OVERLAP_SD * np.bincount(items, overlaps, model.num_items)
     for axis, along in enumerate([forces] if model.signed else steps * (forces / lengths)):
         for items, sign in ((model.ends[1::2], 1), (model.ends[::2], -1)):
             by_points[:, axis] += sign * np.bincount(items.ravel(), along.ravel(), model.num_items)

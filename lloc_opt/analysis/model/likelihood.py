@@ -46,7 +46,8 @@ class Model:
 
     Row i of the data is `rows[of_row[i]]`. `sides` is 1 where the near pair was shown first, -1 where it was
     shown second, and 0 where that is unknown. `same` marks the answers that chose neither pair. Noise may
-    grow with `extents`, the size of each row's two distances as a multiple of the mean.
+    grow with `extents`, the size of each row's two distances as a multiple of the mean. Each pair of
+    items in `before` is known to lie in that order.
     """
 
     num_items: int
@@ -60,6 +61,7 @@ class Model:
     extents: Floats
     signed: bool
     num_choices: int
+    before: Ints | None = None
 
     @classmethod
     def of(
@@ -84,7 +86,7 @@ class Model:
             num_items=num_items,
             rows=pairs.reshape(-1, 4)[first],
             of_row=key,
-            weights=np.bincount(key, weights).astype(float),
+            weights=np.bincount(key, weights, len(first)).astype(float),
             sides=sides[first].astype(float),
             same=same[first],
             observers=observers[first],

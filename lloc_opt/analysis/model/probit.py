@@ -10,7 +10,7 @@ from lloc_opt.analysis.data.alignment import aligned, hull
 from lloc_opt.analysis.data.observed import Observed, Observer
 from lloc_opt.analysis.data.solved import BRIEF_SOLVE_SECONDS, Solved, Spans
 from lloc_opt.analysis.estimate import Estimate
-from lloc_opt.analysis.model.fitted import Assumptions, Fitted, fitted, model_of
+from lloc_opt.analysis.model.fitted import MAX_ITEMS, Assumptions, Fitted, fitted, model_of
 from lloc_opt.analysis.model.fitting import START_RANGE
 from lloc_opt.analysis.model.uncertainty import Uncertainty, uncertainty_of
 from lloc_opt.problem.arrays import Floats
@@ -18,7 +18,6 @@ from lloc_opt.problem.orders import Order
 from lloc_opt.problem.result import describe_stop
 from lloc_opt.runtime.run import Run, Stopped
 
-MAX_ITEMS = 2000
 _MOST_ITEMS_FOR_THE_ENDS = 100
 
 # Under the first, a scale has no length to divide by. Over the second, a loose d' is not one that may be 0.

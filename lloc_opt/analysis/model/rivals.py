@@ -4,7 +4,7 @@ import numpy as np
 from scipy import sparse
 from scipy.linalg import eigh
 
-from lloc_opt.analysis.model.fitting import ROUGHLY, START_RANGE, Fit, climb
+from lloc_opt.analysis.model.fitting import ROUGHLY, START_RANGE, Fit, climb, prior
 from lloc_opt.analysis.model.likelihood import Model
 from lloc_opt.analysis.model.mirrors import Joints, Mirror
 from lloc_opt.problem.arrays import Floats
@@ -26,21 +26,26 @@ def peaks(model: Model, guess: Fit, joints: Joints, run: Run, preferred: Floats 
         return [climb(model, guess, run, ROUGHLY)]
     if joints.mirrors and preferred is not None:  # Scales that are compared must take the same images.
         return [climb(model, guess.moved_to(preferred), run, ROUGHLY)]
-    starts = [*([] if preferred is None else [preferred]), guess.x, *_spectral_start(model)]
+    starts = [*([] if preferred is None else [preferred]), guess.x, *spectral_start(model)]
     found = [climb(model, guess.moved_to(start), run, ROUGHLY) for start in starts]
+
+    def misfit(fit: Fit) -> float:
+        """Without the prior, which would favour a folded line for being compact."""
+        return fit.loss - prior(fit.points, False)[0]
+
     for _ in range(_MOST_CLIMBS):
-        best = min(found, key=lambda fit: fit.loss)
+        best = min(found, key=misfit)
         found += [climb(model, best.moved_to(x), run, ROUGHLY) for x in _folds(model, best, joints, run)]
-        if (least := min(fit.loss for fit in found)) > best.loss - 1:
+        if (least := min(map(misfit, found))) > misfit(best) - 1:
             break
     kept: list[Fit] = []
-    for fit in sorted(found, key=lambda fit: (preferred is None or fit is not found[0], fit.loss)):
-        if fit.loss <= least + _RULED_OUT and not any(_is_same_peak(fit.x, other.x) for other in kept):
+    for fit in sorted(found, key=lambda fit: (preferred is None or fit is not found[0], misfit(fit))):
+        if misfit(fit) <= least + _RULED_OUT and not any(_is_same_peak(fit.x, other.x) for other in kept):
             kept.append(fit)
     return kept
 
 
-def _spectral_start(model: Model) -> list[Floats]:
+def spectral_start(model: Model) -> list[Floats]:
     """The slowest mode of diffusion along the pairs that were asked about, which has no fold."""
     size = model.num_items
     if not 3 < size <= _MOST_ITEMS_FOR_A_SPECTRUM:

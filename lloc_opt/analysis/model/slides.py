@@ -9,7 +9,7 @@ from scipy.special import chdtri
 
 from lloc_opt.analysis.model.fitting import Fit
 from lloc_opt.analysis.model.likelihood import Model
-from lloc_opt.problem.arrays import Floats
+from lloc_opt.problem.arrays import Floats, Ints
 from lloc_opt.runtime.run import Run
 
 _STOPS = 41
@@ -20,18 +20,24 @@ _STRETCHES, _LONG_STRETCHES = [0.05, 0.1, 0.2, 0.35, 0.5, 1.0], [3.0, 100.0]
 
 def slides(model: Model, fit: Fit, level: float, run: Run) -> Floats:
     """The least and greatest place on the line, in d', to which each item can move while the others stay."""
-    x, rows = fit.x, model.rows
-    slots, own = np.nonzero([(rows[:, :slot] != rows[:, slot, None]).all(axis=1) for slot in range(4)])
-    items, moved = rows[own, slots], model.select(own)
-    stops, losses = np.linspace(x.min(), x.max(), _STOPS), []
-    still, is_moved = x[moved.ends], moved.ends == items
-    for stop in [still, *stops]:
-        run.check()
-        a, b, c, d = np.where(is_moved, stop, still)
-        near, far = (b - a, d - c) if model.signed else (abs(b - a), abs(d - c))
-        losses.append(np.bincount(items, moved.losses(near, far, fit.traits), len(x)))
-    places = np.where(np.array(losses[1:]) <= losses[0] + _allowance(level), stops[:, None], x)
+    x, stops = fit.x, np.linspace(fit.x.min(), fit.x.max(), _STOPS)
+    places = np.where(losses_at_stops(model, fit, stops, run) <= _allowance(level), stops[:, None], x)
     return np.column_stack([np.minimum(places.min(axis=0), x), np.maximum(places.max(axis=0), x)])
+
+
+def losses_at_stops(model: Model, fit: Fit, stops: Floats, run: Run, only: Ints | None = None) -> Floats:
+    """A row for each stop: what the loss gains if one item moves there alone. It is 0 outside `only`."""
+    rows = model.rows
+    is_new = np.array([(rows[:, :slot] != rows[:, slot, None]).all(axis=1) for slot in range(4)])
+    slots, own = np.nonzero(is_new if only is None else is_new & np.isin(model.ends, only))
+    items, moved, losses = rows[own, slots], model.select(own), []
+    still, is_moved = fit.x[moved.ends], moved.ends == items
+    for places in [still[None], *np.array_split(stops[:, None, None], min(len(stops), 1 + len(own) // 1000))]:
+        run.check()
+        a, b, c, d = np.where(is_moved, places, still).swapaxes(0, 1)
+        near, far = (b - a, d - c) if model.signed else (abs(b - a), abs(d - c))
+        losses += [np.bincount(items, some, model.num_items) for some in moved.losses(near, far, fit.traits)]
+    return np.asarray(np.array(losses[1:]) - losses[0])
 
 
 def stretches(model: Model, fit: Fit, level: float, run: Run) -> Floats:

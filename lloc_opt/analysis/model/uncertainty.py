@@ -19,7 +19,7 @@ from lloc_opt.runtime.run import Run
 _DRAWS, _DRAWS_FOR_AN_IMAGE = 2000, 400
 _MOST_IMAGES = 64
 _MOST_OVERSTATED = 0.3
-_SLACK_PRIOR = 0.15
+_SLACK_PRIOR = 0.05
 
 
 class Uncertainty(NamedTuple):
@@ -173,6 +173,7 @@ def _stretch(
         reach = max(reach, stdtrit(count - 1, (1 + level) / 2) * between)
     freer = climb(found.model, found.fit, run, ROUGHLY / 10, firmness=_SLACK_PRIOR).x[connected].std()
     ratio, overstated = freer / (x[connected].std() or 1), min(curvature.crowding, _MOST_OVERSTATED)
+    overstated = max(overstated, (curvature.overfit - 1) * found.model.signed)
     return np.array([min(ratio, 1) / (1 + reach + overstated), max(ratio, 1) * (1 + reach)])
 
 
