@@ -21,6 +21,7 @@ from .engines.search.engine import Search as Search
 from .formats.graphs import read_graph as read_graph
 from .formats.reading import read as read
 from .formats.reading import read_answers as read_answers
+from .planning.planner import Planner as Planner
 from .problem.check_result import CheckResult as CheckResult
 from .problem.generate import generate as generate
 from .problem.instance import Instance as Instance

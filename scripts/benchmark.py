@@ -12,7 +12,18 @@ from typing import Any
 
 import click
 from cases import numbers
-from tables import approx, cblearn, long_proofs, reach, regression, scales, startup, stopping, versus
+from tables import (
+    approx,
+    cblearn,
+    long_proofs,
+    planning,
+    reach,
+    regression,
+    scales,
+    startup,
+    stopping,
+    versus,
+)
 from tables.settings import Missing, Rows, Settings
 
 import lloc_opt
@@ -29,6 +40,11 @@ _INEXACT = [
     scales.held_out,
     scales.dimension,
     scales.verdicts,
+    planning.planning,
+    planning.real_planning,
+    planning.salmon,
+    planning.forecasts,
+    planning.planner_speed,
 ]
 _RUNTIME = [regression.features, startup.start_up, stopping.stopping, long_proofs.long_proofs]
 TABLES = {table.__name__.replace("_", "-"): table for table in _EXACT + _INEXACT + _RUNTIME}
@@ -90,12 +106,11 @@ def measure(name: str, settings: Settings, skipped: list[str]) -> list[str]:
 @click.option("--data", type=_FOLDER, help="The folder of public data.")
 @click.option("--against", type=_FILE, help="The Python of another checkout, for regression.")
 @click.option("--cblearn", type=_FILE, help="The Python of an environment that has cblearn.")
+@click.option("--salmon", type=_FILE, help="The Python of an environment that has salmon-triplets.")
 @click.option("--match", multiple=True, help="Only the rows whose name fits one of these patterns.")
 @click.option("--seeds", type=numbers, default="", help="Generate with these seeds, such as 1,2,3.")
 @click.option("--time-limit", type=click.FloatRange(0.001), help="In place of the table's own cap.")
-@click.option(
-    "--experiments", type=click.IntRange(1), help="For each row of coverage, dimension and verdicts."
-)
+@click.option("--experiments", type=click.IntRange(1), help="For each row of a table that simulates.")
 @click.option("--drop", type=click.IntRange(0), metavar="SEED", help="For reach: drop an item of each file.")
 @click.option("--cpu", is_flag=True, help="For regression and features: count processor time.")
 @click.option("--figure", type=Path, help="For approx: draw the table in this file.")

@@ -49,7 +49,7 @@ class Design(NamedTuple):
 
     @property
     def size(self) -> int:
-        return int(self.questions.max()) + 1
+        return len(self.scale) if self.scale else int(self.questions.max()) + 1
 
 
 def triads(size: int, repeats: int = 1) -> Ints:
@@ -161,7 +161,10 @@ def _answered(design: Design, scale: Floats, who: int, rng: np.random.Generator)
     trial, larger = np.arange(len(questions)) // design.ranked, np.maximum(abs(a - b), abs(c - d))
     errors = rng.normal(0, design.noise / np.sqrt(2), (len(questions), design.size))
     noise = errors[trial, questions[:, 3]] - errors[trial, questions[:, 1]]
-    noise *= 1 + design.growth * (larger / larger.mean() - 1)
+    if design.growth:  # The noise has its stated size at the mean of the larger distance, over all triads.
+        noise *= 1 + design.growth * (
+            larger / abs(np.diff(scale[triads(len(scale))])[:, ::2]).max(axis=1).mean() - 1
+        )
     gain = design.gains[who] if who < len(design.gains) else 1
     evidence = gain * (abs(c - d) - abs(a - b)) + noise + design.bias * design.noise
     same = abs(evidence) < design.band * design.noise

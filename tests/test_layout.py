@@ -18,6 +18,7 @@ LAYERS = [
     "parts",
     "api",
     "analysis",
+    "planning",
     "studies",
     "cli",
 ]

@@ -23,6 +23,7 @@ EXIT_CLOSED_PIPE = 141
 _SUMMARIES = {
     "solve": "Find the placement that violates least, and prove it.",
     "report": "Write one HTML page with the scale, its uncertainty and its fit.",
+    "plan": "Say how many trials an experiment needs, or write its next ones.",
     "check": "Decide whether every comparison can hold at once.",
     "verify": "Check a certificate in integer arithmetic.",
     "score": "Count what a given placement violates.",

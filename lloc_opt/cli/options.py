@@ -49,17 +49,17 @@ def by_option(help: str) -> Any:
     return click.option("--by", metavar="COLUMN", multiple=True, help=f"{help} May be repeated.")
 
 
-def _comma_list(text: str) -> list[str]:
+def comma_list(text: str) -> list[str]:
     """Names between commas. One that holds a comma goes in double quotes."""
     return [cleaned(name) for row in csv.reader(text.splitlines(), skipinitialspace=True) for name in row]
 
 
 def _parse_columns(_: click.Context, __: click.Parameter, text: str | None) -> list[str] | None:
-    return None if text is None else _comma_list(text)
+    return None if text is None else comma_list(text)
 
 
 def _parse_order(_: click.Context, __: click.Parameter, text: str | None) -> str | list[str] | None:
-    return _comma_list(text) if text and "," in text else text
+    return comma_list(text) if text and "," in text else text
 
 
 def _parse_where(_: click.Context, __: click.Parameter, conditions: tuple[str, ...]) -> dict[str, list[str]]:
@@ -185,7 +185,14 @@ def any_input_options(command: Callable[..., None]) -> Callable[..., None]:
     return layout_option(order_option(_with_file(command, _GRAPH_OPTIONS | _READING_OPTIONS)))
 
 
-def _with_file(command: Callable[..., None], options: dict[str, dict[str, Any]]) -> Callable[..., None]:
+def optional_input_options(command: Callable[..., None]) -> Callable[..., None]:
+    """`input_options`, where there may be no FILE."""
+    return order_option(_with_file(command, _READING_OPTIONS, required=False))
+
+
+def _with_file(
+    command: Callable[..., None], options: dict[str, dict[str, Any]], required: bool = True
+) -> Callable[..., None]:
     @functools.wraps(command)
     def with_file(file: tuple[str, ...], **given: Any) -> None:
         chosen = {name: given.pop(name) for name in options}
@@ -194,4 +201,4 @@ def _with_file(command: Callable[..., None], options: dict[str, dict[str, Any]])
     for name, settings in reversed(options.items()):
         is_single = not settings.keys() & {"multiple", "is_flag"}
         (single_option if is_single else click.option)(f"--{name.replace('_', '-')}", **settings)(with_file)
-    return click.argument("file", nargs=-1, required=True)(with_file)
+    return click.argument("file", nargs=-1, required=required)(with_file)

@@ -14,6 +14,7 @@ _COMPARISONS = [
     Layout(("anchor", "near", "far")),
     Layout(("near1", "near2", "far1", "far2")),
     Layout(("head", "winner", "loser")),
+    Layout(("left1", "left2", "right1", "right2"), "answer", ["answer"], "left", "right"),
     *(
         Layout(columns, "answer", [answer], 1, 0, presumes_order=True)
         for answer in ("resp", "response")

@@ -16,6 +16,7 @@ from lloc_opt.formats.joined_table import JoinedTable
 from lloc_opt.formats.labels import by_appearance
 from lloc_opt.formats.layout import Layout
 from lloc_opt.formats.sources import paths_in, read_table
+from lloc_opt.formats.stated_order import order_in
 from lloc_opt.formats.table import Column, Table, places_named
 from lloc_opt.formats.text import name_of
 from lloc_opt.problem.arrays import Ints
@@ -140,6 +141,10 @@ def read_answers(
         swapped=found.swapped,
     )
     instance = instance.with_design() if layout.presumes_order else instance
+    if layout.question and (design := order_in(found.rows, layout.columns, instance.labels)):
+        instance = replace(
+            instance, design=design, notes=(*[design.note] * bool(design.order), *instance.notes)
+        )
     return Answers(instance, table, found.rows.indices, found.rows.lines)
 
 

@@ -150,12 +150,14 @@ def verdicts(settings: Settings) -> Rows:
         for _ in range(settings.experiments or 200):
             instance, condition, who = conditions(designs, rng, is_paired="paired" in name)
             by, observer = condition if designs[1:] else None, who if designs[0].observers > 1 else None
-            with patch("lloc_opt.analysis.page.single._MOST_ROWS_FOR_EVERY_MEASURE", 0):
-                found = lloc_opt.report(
-                    instance, order=designs[0].order, by=by, observer=observer, proof_limit=0
-                )
+            if by is None:
+                found = lloc_opt.diagnose(instance, order="natural", observer=observer)
+            else:  # The checks of each group would take most of the time.
+                with patch("lloc_opt.analysis.page.grouped.cross_validate", lambda *_: None):
+                    found = lloc_opt.report(instance, order="natural", by=by, observer=observer)
             headlines.append("\n".join(verdict.headline for verdict in found.verdicts))
         shares = (
             np.mean([bool(re.search(words, text)) for text in headlines]) for words in _VERDICTS.values()
         )
-        yield name, *(f"{share:.1%}" for share in shares)
+        has_run = (True, True, not designs[1:], designs[0].observers > 1, designs[1:], designs[1:])
+        yield name, *(f"{share:.1%}" * bool(ran) for share, ran in zip(shares, has_run, strict=True))

@@ -20,6 +20,7 @@ class Settings(NamedTuple):
     data: Path | None = None
     against: Path | None = None
     cblearn: Path | None = None
+    salmon: Path | None = None
     match: Sequence[str] = ()
     seeds: Sequence[int] = ()
     time_limit: float | None = None

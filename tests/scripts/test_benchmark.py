@@ -47,7 +47,9 @@ def page(tmp_path, monkeypatch):
 def test_the_page_has_a_place_for_each_summary_table():
     marked = re.findall(r"<!-- table (\S+) -->", benchmark.PAGE.read_text("utf-8"))
     assert sorted(marked) == sorted(
-        set(benchmark.TABLES) - {"small", "regression", "approx", "coverage", "dimension", "verdicts"}
+        set(benchmark.TABLES)
+        - {"small", "regression", "approx", "coverage", "dimension", "verdicts"}
+        - {"planning", "real-planning", "salmon", "forecasts", "planner-speed"}
     )
 
 

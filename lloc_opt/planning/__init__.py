@@ -1,0 +1,1 @@
+"""Plan an experiment: how many trials to run, and which."""
