@@ -18,7 +18,8 @@ from lloc_opt.problem.pairs import question_keys
 _WIDENING, _MOST_WIDENING = 0.35, 0.25
 # Of the votes on one question. With less, their distribution is far from normal.
 _LEAST_VARIANCE = 2.0
-_MOST_OVERFIT = 1.55
+# A peak that is too long understates its own excess by this factor, in simulated planned sessions.
+_EXCESS_AT_THE_TRUTH, _MOST_OVERFIT = 2.0, 1.55
 _SURE = 25
 
 
@@ -59,19 +60,21 @@ class Curvature:
 
     @cached_property
     def overfit(self) -> float:
-        """How many times too long the peak may be, as more shapes fit nearly as well at a lesser length.
+        """How many times too long the peak may be, beyond what `crowding` says.
 
-        It is large where nearly all questions are hard, as planned ones are: those hardly fix the length.
+        Hard questions alone, as planned ones are, hardly fix the length, and more shapes fit nearly as well
+        at a lesser one. Among random questions that effect is up to twice the crowding.
         """
         x = self._fit.x - self._fit.x.mean()
         along = np.append(x / (x @ x or 1), np.zeros(4))
-        return float(np.exp(min((len(x) - 2) * along @ self.solved(along), np.log(_MOST_OVERFIT))))
+        excess = (len(x) - 2) * along @ self.solved(along) - 2 * self.crowding
+        return float(np.exp(np.clip(_EXCESS_AT_THE_TRUTH * excess, 0, np.log(_MOST_OVERFIT))))
 
     @property
     def widening(self) -> float:
         """In free order, the prior has already shortened the fit by about its `overfit`."""
         usual = 1 + min(_WIDENING * self.crowding**0.5, _MOST_WIDENING)
-        return max(usual, self.overfit) if self._model.signed else usual
+        return usual * self.overfit if self._model.signed else usual
 
     def solved(self, slopes: Floats) -> Floats:
         """How far these slopes of the log-likelihood, one to a column, would move the fit."""

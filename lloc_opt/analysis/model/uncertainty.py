@@ -173,7 +173,7 @@ def _stretch(
         reach = max(reach, stdtrit(count - 1, (1 + level) / 2) * between)
     freer = climb(found.model, found.fit, run, ROUGHLY / 10, firmness=_SLACK_PRIOR).x[connected].std()
     ratio, overstated = freer / (x[connected].std() or 1), min(curvature.crowding, _MOST_OVERSTATED)
-    overstated = max(overstated, (curvature.overfit - 1) * found.model.signed)
+    overstated += (curvature.overfit**2 - 1) * found.model.signed
     return np.array([min(ratio, 1) / (1 + reach + overstated), max(ratio, 1) * (1 + reach)])
 
 
