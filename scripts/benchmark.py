@@ -17,6 +17,7 @@ from tables.settings import Missing, Rows, Settings
 
 import lloc_opt
 from lloc_opt.formats.output import whole_file
+from lloc_opt.runtime.jit import running_as
 
 PAGE = Path(__file__).parents[1] / "docs/benchmarks.md"
 
@@ -92,6 +93,7 @@ def measure(name: str, settings: Settings, skipped: list[str]) -> list[str]:
 @click.option("--write", is_flag=True, help="Put each table and its command into docs/benchmarks.md.")
 def main(names: tuple[str, ...], write: bool, **options: Any) -> None:
     settings = Settings(**options)
+    click.get_current_context().with_resource(running_as("compiled"))  # As in a process that is warm.
     for name in names if write else ():
         around_table(name)  # Fails before any time is spent.
     for name in names:

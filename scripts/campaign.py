@@ -141,7 +141,7 @@ def trial(seed: int) -> tuple[Counter[str], list[str]]:
     return counts, [f"instance {seed}: {fault}" for fault in faults]
 
 
-def _engines(problem: Problem, seed: int) -> dict[str, Any]:
+def engines_for(problem: Problem, seed: int) -> dict[str, Any]:
     engines: dict[str, Any] = {name: name for name, turn in _TURNS.items() if seed % turn == 0}
     if seed % 2 and (problem.order or problem.largest_group <= _MAX_ITEMS_WITHOUT_HEURISTIC):
         engines[_COLD_SEARCH] = Search(warm_start=False)
@@ -159,7 +159,7 @@ def _engines(problem: Problem, seed: int) -> dict[str, Any]:
 def _faults(problem: Problem, seed: int, path: Path, counts: Counter[str]) -> Iterator[str]:
     rows, weights, order, _ = problem
     common: dict[str, Any] = {"weights": weights, "order": order, "seed": seed, "time_limit": _TIME_LIMIT}
-    engines = _engines(problem, seed)
+    engines = engines_for(problem, seed)
     provers = _COLD_SEARCH if _COLD_SEARCH in engines else "search", _COLD_TREE, _COLD_SHIFTS, "maxsat"
     results = {}
     for name, engine in engines.items():
@@ -252,24 +252,29 @@ def _false_claim(problem: Problem, path: Path) -> bool:
     return bool(worse)
 
 
-@click.command(help=__doc__.replace("\n\n    ", "\n\n\b\n    "))
-@click.option("--start", type=click.IntRange(0), default=0, show_default=True, help="The first instance.")
-@click.option("--count", type=click.IntRange(1), default=20_000, show_default=True)
-@click.option("--jobs", type=click.IntRange(1), default=1, show_default=True, help="Processes.")
-def main(start: int, count: int, jobs: int) -> None:
-    totals: Counter[str] = Counter()
-    num_faults = 0
-    trials = Parallel(jobs, return_as="generator")(map(delayed(trial), range(start, start + count)))
-    for counts, faults in trials:
-        totals += counts
-        num_faults += len(faults)
-        for fault in faults:
-            click.echo(fault)
-    click.echo(f"instances {start} to {start + count - 1}: {num_faults} disagreements")
-    click.echo("\n".join(f"{number:>8}  {name}" for name, number in sorted(totals.items())))
-    if num_faults:
-        raise SystemExit(1)
+def command_for(trial: Callable[[int], tuple[Counter[str], list[str]]], text: str, default_count: int) -> Any:
+    @click.command(help=text.replace("\n\n    ", "\n\n\b\n    "))
+    @click.option("--start", type=click.IntRange(0), default=0, show_default=True, help="The first instance.")
+    @click.option("--count", type=click.IntRange(1), default=default_count, show_default=True)
+    @click.option("--jobs", type=click.IntRange(1), default=1, show_default=True, help="Processes.")
+    def main(start: int, count: int, jobs: int) -> None:
+        totals: Counter[str] = Counter()
+        num_faults = 0
+        trials = Parallel(jobs, return_as="generator")(map(delayed(trial), range(start, start + count)))
+        for counts, faults in trials:
+            totals += counts
+            num_faults += len(faults)
+            for fault in faults:
+                click.echo(fault)
+        click.echo(f"instances {start} to {start + count - 1}: {num_faults} disagreements")
+        click.echo("\n".join(f"{number:>8}  {name}" for name, number in sorted(totals.items())))
+        if num_faults:
+            raise SystemExit(1)
 
+    return main
+
+
+main = command_for(trial, __doc__, 20_000)
 
 if __name__ == "__main__":
     main()

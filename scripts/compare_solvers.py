@@ -27,6 +27,7 @@ import lloc_opt
 from lloc_opt.formats.output import require_writable
 from lloc_opt.problem.instance import Instance
 from lloc_opt.problem.orders import Order
+from lloc_opt.runtime.jit import running_as
 
 _ENGINES = ["auto", "search", "maxsat", "milp", "cells", "anneal", "approx"]
 
@@ -125,6 +126,7 @@ def main(
     require_writable(table, reference, *paths)
     require_writable(plot, table)
     solvers = _solvers(engines, peers, margin)
+    click.get_current_context().with_resource(running_as("compiled"))  # As in a process that is warm.
     cases = list(from_files(paths, order == "natural", reference, sets))
     for family, size, seed in product(families, sizes, seeds):
         cases.append(generated(family, size, seed, order == "natural", **shape))

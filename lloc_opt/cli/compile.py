@@ -15,7 +15,7 @@ def compile(threads: int | None) -> None:
     Run it after installing, as in an image or on a cluster. The code is kept beside the package, or in the
     folder NUMBA_CACHE_DIR if that is set, and is used on the same kind of processor only.
     """
-    from lloc_opt.cli.warming import JOBS, compile_all  # Here, so that --help does not wait for numba.
+    from lloc_opt.cli.warming import JOBS, compile_all  # Here, so that --help does not wait for numpy.
 
     try:
         with Run(threads=threads) as run:

@@ -2,7 +2,7 @@
 
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from typing import Any
 
@@ -12,23 +12,20 @@ from lloc_opt.problem.result import format_weight
 from lloc_opt.runtime import clock
 from lloc_opt.runtime.run import Progress, available_cores
 
-# The jobs of cli/warming.py that a command nearly always needs, and reaches late. The longest comes first.
-_NEEDED_BY = {"solve": ["packing", "centre"], "report": ["packing", "centre", "known order"]}
-
 
 @contextmanager
-def _watching_the_compiler() -> Iterator[None]:
-    """If a kernel has to be compiled, say so once, and have the other cores compile those that come next."""
-    with clock.paused():  # Here, so that --help does not wait for numba.
-        from numba.core import event
-
-        from lloc_opt.runtime import jit, kernel_cache
+def _watching_the_compiler(jobs: Sequence[str]) -> Iterator[None]:
+    """If a kernel has to be compiled, say so once, and have the other cores do these jobs of `warming`."""
+    with clock.paused():  # Here, so that --help does not wait for them.
+        from lloc_opt.cli import warming
+        from lloc_opt.runtime import jit
 
     context, told = click.get_current_context(), []
+    has_spare_cores = (context.params.get("threads") or available_cores()) > 1
 
-    def tell() -> None:
-        if kernel_cache.failure:
-            text = f"Compiling on every run, as the code cannot be kept ({kernel_cache.failure}). "
+    def tell(failure: str | None) -> None:
+        if failure:
+            text = f"Compiling on every run, as the code cannot be kept ({failure}). "
             text += "Set NUMBA_CACHE_DIR to a folder with room for it."
         else:
             text = "Compiling what this run needs, for later runs too. 'lloc compile' does all at once."
@@ -37,38 +34,22 @@ def _watching_the_compiler() -> Iterator[None]:
             # Not through click: a live line replaces sys.stderr, so as to stay below what is printed.
             with suppress(OSError):
                 print(text, file=sys.stderr, flush=True)
+            if has_spare_cores and not failure:
+                stack.enter_context(warming.compiling_ahead(jobs))
 
-    class Watcher(event.Listener):
-        def on_start(self, _: Any) -> None:
-            is_first = not told
-            tell()
-            if is_first and not kernel_cache.failure and jit.CAN_TAKE_TURNS:
-                _compile_ahead(context, stack)
-
-        def on_end(self, _: Any) -> None:
-            pass
-
-    with ExitStack() as stack, event.install_listener("numba:compile", Watcher()):
+    with ExitStack() as stack, jit.watched_by(tell):
+        if has_spare_cores and context.command.name == "report":
+            stack.enter_context(warming.compiling_ahead(warming.jobs_for_a_report()))
         yield
-    if told:
-        tell()
-
-
-def _compile_ahead(context: click.Context, stack: ExitStack) -> None:
-    from lloc_opt.cli.warming import compiling_ahead
-
-    cores = context.params.get("threads") or available_cores()
-    if cores > 1 and context.params.get("engine", "auto") in ("auto", "search"):
-        stack.enter_context(compiling_ahead(_NEEDED_BY.get(context.command.name or "", [])))
 
 
 @contextmanager
 def live_status(
-    quiet_seconds: float = 0.5, hint: str = "Ctrl-C keeps the best so far"
+    quiet_seconds: float = 0.5, hint: str = "Ctrl-C keeps the best so far", jobs: Sequence[str] = ()
 ) -> Iterator[Callable[[str], None]]:
     """A function that keeps one line up to date, on a terminal and after `quiet_seconds`."""
     with ExitStack() as stack:
-        stack.enter_context(_watching_the_compiler())
+        stack.enter_context(_watching_the_compiler(jobs))
         quiet_until = time.monotonic() + quiet_seconds
         status: Any = None
 
@@ -88,9 +69,9 @@ def live_status(
 
 
 @contextmanager
-def live_progress() -> Iterator[Callable[[Progress], None] | None]:
+def live_progress(jobs: Sequence[str] = ()) -> Iterator[Callable[[Progress], None] | None]:
     """An `on_progress` callback that keeps one line up to date, or None where no terminal would show it."""
-    with live_status() as show:
+    with live_status(jobs=jobs) as show:
 
         def on_progress(progress: Progress) -> None:
             best, bound = format_weight(progress.best), format_weight(progress.bound)

@@ -22,6 +22,7 @@ from lloc_opt.cli.options import (
 )
 from lloc_opt.cli.printing import say, say_notes, wrapped
 from lloc_opt.cli.progress import live_progress, live_status
+from lloc_opt.cli.warming import jobs_for_a_solve
 from lloc_opt.engines.base import Engine
 from lloc_opt.engines.registry import get_engine
 from lloc_opt.formats.cells import listing
@@ -29,11 +30,12 @@ from lloc_opt.formats.output import require_writable
 from lloc_opt.formats.placements import write_placement, write_placements
 from lloc_opt.problem.instance import Instance
 from lloc_opt.problem.margins import format_margin
-from lloc_opt.problem.orders import Order
+from lloc_opt.problem.orders import Order, resolve_order
 from lloc_opt.problem.result import Result, describe_stop
 from lloc_opt.runtime.errors import InputError
 from lloc_opt.runtime.run import Run
 
+_LISTING = "auto", "search"
 _ENGINE_OF_OPTION = {"solver": "milp", "formulation": "milp", "margin": "milp", "buckets": "approx"}
 
 
@@ -114,7 +116,8 @@ def solve(
                 delivery.attempt(proof.hand_over, None)
             return
         instance = file.read()
-        with live_progress() as show:
+        is_ordered = resolve_order(instance, order) is not None
+        with live_progress(jobs_for_a_solve(instance, is_ordered) if solver.name in _LISTING else ()) as show:
             result = delivery.answer(
                 lloc_opt.solve,
                 instance,

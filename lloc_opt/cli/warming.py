@@ -1,19 +1,21 @@
 """Small problems that between them run every kernel. Other processes solve them to fill the cache."""
 
-import multiprocessing
 import os
 import sys
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
 import lloc_opt
+from lloc_opt.problem.incumbent import Incumbent
 from lloc_opt.problem.instance import Instance
-from lloc_opt.runtime import jit, kernel_cache
+from lloc_opt.problem.net import Net
+from lloc_opt.runtime import jit
+from lloc_opt.runtime.file_lock import CAN_TAKE_TURNS
 from lloc_opt.runtime.run import Run
 from lloc_opt.runtime.tasks import map_tasks
 from lloc_opt.runtime.worker import call_in_worker
@@ -34,6 +36,18 @@ def _packing() -> None:
     from lloc_opt.engines.search.triplets.packing import Packer
 
     Packer(np.zeros((4, 4, 4), np.int64)).bounds(np.arange(4)[None], 1)
+
+
+def _sweeps() -> None:
+    from lloc_opt.engines.anneal.engine import anneal
+
+    instance = _noisy(8)
+    anneal(Incumbent(Net.from_rows(instance.num_items, instance.rows, instance.weights)), Run())
+
+
+def _one_order() -> None:
+    """Straight to the kernels of the gap problem."""
+    _solve(8, 150, True, order="natural", engine=lloc_opt.Search(warm_start=False))
 
 
 def _centre() -> None:
@@ -98,6 +112,8 @@ JOBS: dict[str, Callable[[], None]] = {
     "known order": partial(_solve, 8, order="natural"),
     "annealing": partial(_solve, 300, 6000, engine="anneal"),
     "certificates": _certificates,
+    "one order": _one_order,
+    "sweeps": _sweeps,
     "centre": _centre,
     "check": _check,
     "report": _report,
@@ -105,25 +121,48 @@ JOBS: dict[str, Callable[[], None]] = {
 }
 
 
+def jobs_for_a_solve(instance: Instance, is_ordered: bool) -> list[str]:
+    """What a solve that is too long for plain Python needs after annealing, the longest first."""
+    from lloc_opt.engines.search.sources import MAX_FREE_ITEMS
+
+    if is_ordered:
+        return ["one order"]
+    if (instance.rows[:, 0] != instance.rows[:, 2]).any():
+        return ["quadruples", "one order"]
+    return ["packing", "one order"] if instance.num_items <= MAX_FREE_ITEMS else []
+
+
+def jobs_for_a_report() -> list[str]:
+    """Even the smallest report anneals for too long for plain Python."""
+    from lloc_opt.engines.anneal.sweeps import sweep
+
+    return [] if cast(jit.Kernel, sweep).is_cached else ["sweeps"]
+
+
 def compile_all(names: Sequence[str], run: Run) -> list[str]:
     """Do these jobs, one process to each of the run's threads. Returns the failures to save code."""
-    failures = map_tasks(lambda name: call_in_worker(partial(_do, name), run), names, run, jit.CAN_TAKE_TURNS)
+    failures = map_tasks(lambda name: call_in_worker(partial(_do, name), run), names, run, CAN_TAKE_TURNS)
     return [failure for failure in failures if failure]
 
 
 def _do(name: str) -> str | None:
-    JOBS[name]()
+    from lloc_opt.runtime import kernel_cache
+
+    with jit.running_as("compiled"):
+        JOBS[name]()
     return kernel_cache.failure
 
 
 @contextmanager
 def compiling_ahead(names: Sequence[str]) -> Iterator[None]:
     """Compile what this process will need next, while it compiles what it needs now."""
-    # A fork has numba loaded already, which saves a second.
-    context: Any = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
     with ExitStack() as stack:
         with suppress(OSError):
-            for place, name in enumerate(names):
+            for place, name in enumerate(names if CAN_TAKE_TURNS else ()):
+                from multiprocessing import get_context
+
+                # A fork has the libraries loaded already, which saves a second.
+                context: Any = get_context("fork" if sys.platform == "linux" else "spawn")
                 process = context.Process(target=_do_quietly, args=(name, 19 if place else 0))
                 process.start()
                 stack.callback(process.join)
@@ -135,4 +174,4 @@ def _do_quietly(name: str, niceness: int) -> None:
     """Whatever is left undone, the command does when it gets there."""
     with suppress(BaseException), open(os.devnull, "w") as sys.stderr:
         os.nice(niceness)
-        JOBS[name]()
+        _do(name)

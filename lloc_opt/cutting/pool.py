@@ -4,6 +4,7 @@ import numpy as np
 
 from lloc_opt.cutting.rows import Rows
 from lloc_opt.problem.arrays import Bools, Floats, Ints
+from lloc_opt.problem.bits import wrapped
 from lloc_opt.runtime.jit import kernel
 
 _LEAST_VIOLATION = 0.02
@@ -104,8 +105,8 @@ def _digests(rows: tuple) -> Ints:
     digests = np.zeros(len(sides), np.int64)
     for row in range(len(digests)):
         for entry in range(np.uint64(starts[row]), np.uint64(starts[row + 1])):
-            mixed = (128 * np.int64(literals[entry]) + coefficients[entry]) * 0x2545F4914F6CDD1D
-            digests[row] += (mixed ^ mixed >> 29) * (mixed | 1)
+            mixed = wrapped((128 * np.int64(literals[entry]) + coefficients[entry]) * 0x2545F4914F6CDD1D)
+            digests[row] = wrapped(digests[row] + (mixed ^ mixed >> 29) * (mixed | 1))
     return digests
 
 

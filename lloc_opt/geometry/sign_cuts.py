@@ -7,6 +7,7 @@ import numpy as np
 from lloc_opt.cutting.rows import Rows
 from lloc_opt.geometry.short_rays import NO_RAY, Finder, sample_ray
 from lloc_opt.problem.arrays import Bools, Floats, Ints
+from lloc_opt.problem.bits import wrapped
 from lloc_opt.runtime.jit import kernel
 
 
@@ -73,8 +74,8 @@ def _collect(finder: Finder, reasons: Ints, work: int, found: _Found) -> int:
                     literal *= literals[earlier] != literal
                 if literal:
                     literals[end], found.multipliers[end] = literal, finder.multipliers[entry]
-                    mixed = literal * 0x2545F4914F6CDD1D
-                    end, digest = end + 1, digest + (mixed ^ mixed >> 29)
+                    mixed = wrapped(literal * 0x2545F4914F6CDD1D)
+                    end, digest = end + 1, wrapped(digest + (mixed ^ mixed >> 29))
         is_new = end > starts[count]
         for earlier in range(count):
             is_new &= digests[earlier] != digest

@@ -1,13 +1,17 @@
 """Machine instructions that numba does not reach by itself, for use inside kernels.
 
 A vector is `LANES` consecutive entries of a flat int16 array. numba leaves loops as short as that scalar.
+A kernel that uses them is always compiled.
 """
 
 from typing import Any
 
-from llvmlite import ir
-from numba import types
-from numba.extending import intrinsic
+from lloc_opt.runtime import clock
+from lloc_opt.runtime.jit import Instruction
+
+with clock.paused():
+    from llvmlite import ir
+    from numba import types
 
 LANES = 32
 
@@ -24,10 +28,6 @@ def _in_every_lane(builder: Any, number: Any) -> Any:
     zeros = ir.Constant(ir.VectorType(ir.IntType(32), LANES), None)
     first = builder.insert_element(_VECTOR(None), builder.trunc(number, _LANE), ir.IntType(32)(0))
     return builder.shuffle_vector(first, first, zeros)
-
-
-def _count_bits(_: Any, word: Any) -> Any:
-    return word(word), lambda _context, builder, _signature, arguments: builder.ctpop(arguments[0])
 
 
 def _fill(_: Any, target: Any, at: Any, number: Any) -> Any:
@@ -56,7 +56,6 @@ def _lanes_under(_: Any, source: Any, start: Any, limit: Any) -> Any:
     return types.int64(source, types.int64, types.int64), build
 
 
-count_bits: Any = intrinsic(_count_bits)
-fill: Any = intrinsic(_fill)
-add_multiple: Any = intrinsic(_add_multiple)
-lanes_under: Any = intrinsic(_lanes_under)  # Returns a mask with one bit for each lane.
+fill: Any = Instruction(_fill)
+add_multiple: Any = Instruction(_add_multiple)
+lanes_under: Any = Instruction(_lanes_under)  # Returns a mask with one bit for each lane.

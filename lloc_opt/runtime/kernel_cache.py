@@ -24,8 +24,8 @@ _READERS = list(map(_reader_of, (caching.UserProvidedCacheLocator, caching.InTre
 class KernelCache(caching.NullCache):
     """It writes to the first folder that is writable, and also reads one that numba would have preferred."""
 
-    def __init__(self, function: Callable[..., object]) -> None:
-        self._function = function
+    def __init__(self, function: Callable[..., object], watcher: Callable[[str | None], None]) -> None:
+        self._function, self._watcher = function, watcher
 
     @cached_property
     def _writable(self) -> Any:
@@ -38,6 +38,11 @@ class KernelCache(caching.NullCache):
         return self._writable and self._writable.cache_path
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
+        if (found := self._load(sig, target_context)) is None:
+            self._watcher(failure)
+        return found
+
+    def _load(self, sig: Any, target_context: Any) -> Any:
         global failure
         for reader in _READERS:
             with suppress(Exception):  # There is no such folder, or its file is damaged.
@@ -62,3 +67,4 @@ class KernelCache(caching.NullCache):
                 self._writable.save_overload(sig, cres)
         except Exception as error:
             failure = f"{self.cache_path}: {getattr(error, 'strerror', error)}"
+        self._watcher(failure)

@@ -25,7 +25,7 @@ def cpu_seconds() -> float:
 
 def run_command(*words: object, **variables: str) -> None:
     # An installed package has its bytecode, even where the environment asks for none.
-    variables |= {"PYTHONPYCACHEPREFIX": SCRATCH.name, "PYTHONDONTWRITEBYTECODE": ""}
+    variables |= {"PYTHONPYCACHEPREFIX": SCRATCH.name, "PYTHONDONTWRITEBYTECODE": "", "LLOC_KERNELS": "auto"}
     subprocess.run(list(map(str, words)), check=True, capture_output=True, env=os.environ | variables)
 
 

@@ -5,7 +5,6 @@ import sys
 
 import pytest
 from click.testing import CliRunner
-from numba.extending import is_jitted
 
 import lloc_opt
 from lloc_opt.cli import warming
@@ -18,18 +17,17 @@ def all_kernels():
     return {value for module in modules for value in vars(module).values() if isinstance(value, jit.Kernel)}
 
 
-def called_by(kernel):
-    values = map(kernel.py_func.__globals__.get, kernel.py_func.__code__.co_names)
-    return [value for value in values if is_jitted(value)]
-
-
 def unreached():
-    for job in warming.JOBS.values():
-        job()
-    reached = [kernel for kernel in all_kernels() if kernel.signatures]
-    for kernel in reached:
-        reached += called_by(kernel)
-    return sorted(f"{kernel.__module__}.{kernel.__name__}" for kernel in all_kernels() - set(reached))
+    with jit.running_as("compiled"):
+        for job in warming.JOBS.values():
+            job()
+    kernels = all_kernels()
+    reached = [kernel.reached for kernel in kernels if kernel.entry_point.signatures]
+    return sorted(f"{kernel.__module__}.{kernel.__name__}" for kernel in kernels.difference(*reached))
+
+
+def test_only_the_kernel_with_vector_instructions_has_to_be_compiled():
+    assert [kernel.__name__ for kernel in all_kernels() if not kernel.python] == ["match"]
 
 
 def test_the_jobs_reach_every_kernel():

@@ -199,7 +199,7 @@ def test_a_signal_writes_the_best_so_far_and_gives_130(tmp_path, options, stop):
     [
         (["--help"], "numba highspy numpy"),
         (["solve", "--help"], "numba highspy"),
-        (["solve", DRINKS], "pyomo scipy.optimize scipy.sparse matplotlib pandas sklearn joblib rich pysat"),
+        (["solve", DRINKS], "numba pyomo scipy matplotlib pandas sklearn joblib rich pysat"),
     ],
     ids=["help", "solve help", "solve"],
 )

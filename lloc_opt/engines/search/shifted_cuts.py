@@ -10,7 +10,7 @@ import numpy as np
 from lloc_opt.cutting.rows import Rows
 from lloc_opt.engines.search.gap_variables import GapVariables
 from lloc_opt.problem.arrays import Floats, Ints
-from lloc_opt.problem.vectors import count_bits
+from lloc_opt.problem.bits import count_bits, wrapped
 from lloc_opt.runtime.jit import kernel, lean_kernel
 
 _REACH, _MOVES = 2, 6
@@ -50,7 +50,7 @@ def _digest_shapes(starts: Ints, literals: np.ndarray, forms: Ints, digests: Int
             word = np.int64(literal > 0)
             for term in range(3):
                 word = 64 * word + count_bits(mask & (1 << forms[abs(literal) - 1, term]) - 1)
-            digests[row] = (digests[row] ^ digests[row] >> 29 ^ word) * 0x2545F4914F6CDD1D
+            digests[row] = wrapped((digests[row] ^ digests[row] >> 29 ^ word) * 0x2545F4914F6CDD1D)
 
 
 @kernel
@@ -108,7 +108,7 @@ def _descend(
                 places[entry] += move * strides[mover, entry]
         if least < _MOST_WORTH:
             for entry in range(len(clause)):
-                new_literals[new_starts[count] + entry] = signs[entry] * (flat[places[entry]] + 1)
+                new_literals[new_starts[count] + entry] = int(signs[entry]) * (flat[places[entry]] + 1)
             new_starts[count + 1] = new_starts[count] + len(clause)
             count += 1
     return count

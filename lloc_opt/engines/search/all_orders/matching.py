@@ -9,7 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from lloc_opt.problem.arrays import Floats, Ints
-from lloc_opt.problem.vectors import LANES, add_multiple, count_bits, fill, lanes_under
+from lloc_opt.problem.bits import count_bits
+from lloc_opt.problem.vectors import LANES, add_multiple, fill, lanes_under
 from lloc_opt.runtime.jit import kernel, lean_kernel
 
 # The worth of a true literal, in a lane of 16 bits.

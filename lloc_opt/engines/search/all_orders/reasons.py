@@ -16,6 +16,7 @@ from lloc_opt.cutting.rows import Rows
 from lloc_opt.engines.search.all_orders.variables import Variables
 from lloc_opt.geometry.farkas import Ray, find_point
 from lloc_opt.problem.arrays import Ints, Positions
+from lloc_opt.problem.bits import wrapped
 from lloc_opt.problem.proofs import ProofNode
 from lloc_opt.problem.spool import Spool, line_of
 from lloc_opt.runtime.errors import SolverError
@@ -150,6 +151,6 @@ def _give_roles(rows: tuple, said: np.ndarray, shapes: Ints, roles: np.ndarray, 
             if terms[entry, 1] >= BETWEEN and terms[entry, 4] > terms[entry, 5]:
                 terms[entry, 4], terms[entry, 5] = terms[entry, 5], terms[entry, 4]
             for place in range(6):
-                shape = (shape ^ shape >> 29 ^ terms[entry, place]) * 0x2545F4914F6CDD1D
+                shape = wrapped((shape ^ shape >> 29 ^ terms[entry, place]) * 0x2545F4914F6CDD1D)
         shapes[row] = shape | 1
     return True

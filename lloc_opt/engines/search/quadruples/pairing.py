@@ -11,7 +11,7 @@ import numpy as np
 
 from lloc_opt.engines.search.quadruples.conflict_log import ConflictLog, log_conflict, log_term
 from lloc_opt.problem.arrays import Ints
-from lloc_opt.problem.vectors import count_bits
+from lloc_opt.problem.bits import count_bits
 from lloc_opt.runtime.jit import lean_kernel
 
 # Sets of rows are bit masks. The sign bit stays clear.

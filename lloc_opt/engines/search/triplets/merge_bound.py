@@ -18,6 +18,7 @@ import numpy as np
 
 from lloc_opt.engines.search.triplets.set_table import EMPTY, slot_of
 from lloc_opt.problem.arrays import Ints
+from lloc_opt.problem.bits import wrapped
 from lloc_opt.runtime.jit import kernel, lean_kernel
 
 _NODES_PER_CALL = 100_000
@@ -145,8 +146,8 @@ def _walk(
         if num_lanes > 1 and depth == (n + 1) // 4:
             digest = np.int64(item)
             for rank in range(depth):
-                digest = 37 * digest + order[rank]
-            if (digest * 2654435761 >> 16) % num_lanes != options.lane:
+                digest = wrapped(37 * digest + order[rank])
+            if (wrapped(digest * 2654435761) >> 16) % num_lanes != options.lane:
                 continue
         slot = slot_of(completions, mask ^ ((1 << n) - 1))
         if completions[slot, 0] == EMPTY:

@@ -12,8 +12,8 @@ import numpy as np
 from lloc_opt.engines.search.sources import OutOfMemory
 from lloc_opt.engines.search.triplets.set_table import EMPTY, slot_of, table_of
 from lloc_opt.problem.arrays import Ints
+from lloc_opt.problem.bits import count_bits
 from lloc_opt.problem.net import Net
-from lloc_opt.problem.vectors import count_bits
 from lloc_opt.runtime.jit import kernel
 
 _NODES_PER_SET = 4

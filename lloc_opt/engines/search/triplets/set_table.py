@@ -6,6 +6,7 @@ A table is an array with one row `(mask, cost)` per slot.
 import numpy as np
 
 from lloc_opt.problem.arrays import Ints
+from lloc_opt.problem.bits import wrapped
 from lloc_opt.runtime.jit import kernel, lean_kernel
 
 EMPTY = -1
@@ -30,7 +31,7 @@ def table_of(entries: Ints, room: int) -> Ints:
 def slot_of(table: Ints, mask: int) -> int:
     """The slot that holds the mask, or the empty one where it belongs."""
     last = len(table) - 1
-    mixed = (mask ^ (mask >> 29)) * 0x2545F4914F6CDD1D
+    mixed = wrapped((mask ^ (mask >> 29)) * 0x2545F4914F6CDD1D)
     slot = (mixed >> 32) & last
     while table[slot, 0] != mask and table[slot, 0] != EMPTY:
         slot = (slot + 1) & last
