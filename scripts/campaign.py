@@ -24,7 +24,7 @@ from joblib import Parallel, delayed
 from peers import z3_optimise
 
 import lloc_opt
-from lloc_opt.engines.methods import take_turns
+from lloc_opt.engines.scheduler import take_turns
 from lloc_opt.engines.search.all_orders.method import TreeOverAllOrders
 from lloc_opt.engines.search.engine import Search
 from lloc_opt.engines.search.gaps import GapProblem, shared_by_gaps
@@ -66,7 +66,7 @@ class ShiftedCuts(Search):
     """`search` shifts cuts only on more items than these instances have."""
 
     def steps(self, best: Incumbent, run: Run) -> Iterator[None]:
-        return take_turns([_Shifting(best, run)], best, run)
+        return take_turns([_Shifting(best, run, guesses=False)], best, run)
 
 
 class Problem(NamedTuple):

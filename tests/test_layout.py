@@ -1,4 +1,5 @@
 import ast
+from graphlib import TopologicalSorter
 from pathlib import Path
 
 import lloc_opt
@@ -27,7 +28,11 @@ def imports():
     for path in PACKAGE.glob("*/**/*.py"):
         for node in ast.walk(ast.parse(path.read_text("utf-8"))):
             if isinstance(node, ast.Import | ast.ImportFrom):
-                names = [node.module] if isinstance(node, ast.ImportFrom) else [a.name for a in node.names]
+                names = [alias.name for alias in node.names]
+                if isinstance(node, ast.ImportFrom):
+                    # What is imported from a package of ours may be a module.
+                    is_ours = (node.module or "").startswith("lloc_opt.")
+                    names = [node.module, *(f"{node.module}.{name}" for name in names if is_ours)]
                 yield from ((path.relative_to(PACKAGE), name.split(".")) for name in names)
 
 
@@ -38,6 +43,16 @@ def test_each_part_imports_only_from_those_above_it():
         if name[0] == "lloc_opt" and name[1:] and LAYERS.index(name[1]) > LAYERS.index(path.parts[0])
     ]
     assert upwards == []
+
+
+def test_there_is_no_circle_of_imports():
+    """Imports inside functions count too. The sorter raises an error that names a circle."""
+    imported = {}
+    for path, name in imports():
+        if name[0] == "lloc_opt" and path.parts[0] != "analysis":
+            imported.setdefault(path.with_suffix("").parts, set()).add(tuple(name[1:]))
+    order = list(TopologicalSorter(imported).static_order())
+    assert order.index(("engines", "scheduler")) < order.index(("engines", "plan"))
 
 
 def test_only_backends_use_the_native_solvers():

@@ -8,7 +8,7 @@ from lloc_opt.api.reversal import is_looked_at
 from lloc_opt.engines.anneal.quick import ROWS_FOR_A_ROUND, place_quickly
 from lloc_opt.engines.base import Engine
 from lloc_opt.engines.registry import require_accepted
-from lloc_opt.engines.schedule import solve_groups
+from lloc_opt.engines.time_sharing import solve_groups
 from lloc_opt.problem.arrays import Bools, Ints, Positions
 from lloc_opt.problem.evaluate import violated_rows
 from lloc_opt.problem.groups import side_by_side, split

@@ -8,8 +8,7 @@ from contextlib import suppress
 from dataclasses import replace
 from decimal import Decimal
 
-from lloc_opt.engines.anneal.engine import anneal
-from lloc_opt.engines.search.engine import first_effort
+from lloc_opt.engines.anneal.annealing import anneal, first_effort
 from lloc_opt.problem.arrays import Positions
 from lloc_opt.problem.evaluate import violated_weight
 from lloc_opt.problem.incumbent import Incumbent

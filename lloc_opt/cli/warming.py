@@ -123,7 +123,7 @@ JOBS: dict[str, Callable[[], None]] = {
 
 def jobs_for_a_solve(instance: Instance, is_ordered: bool) -> list[str]:
     """What a solve that is too long for plain Python needs after annealing, the longest first."""
-    from lloc_opt.engines.search.sources import MAX_FREE_ITEMS
+    from lloc_opt.engines.search.limits import MAX_FREE_ITEMS
 
     if is_ordered:
         return ["one order"]

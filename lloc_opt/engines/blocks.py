@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from lloc_opt.engines.base import Engine
-from lloc_opt.engines.schedule import in_turns
+from lloc_opt.engines.time_sharing import in_turns
 from lloc_opt.problem.arrays import Ints
 from lloc_opt.problem.groups import side_by_side
 from lloc_opt.problem.incumbent import Incumbent

@@ -14,8 +14,8 @@ from lloc_opt.engines.search.all_orders.method import TreeOverAllOrders
 from lloc_opt.engines.search.all_orders.search import AllOrders, Tables
 from lloc_opt.engines.search.gap_variables import GapVariables
 from lloc_opt.engines.search.gaps import GapProblem, shared_by_gaps
+from lloc_opt.engines.search.limits import listing_refusal
 from lloc_opt.engines.search.sharing import Shared
-from lloc_opt.engines.search.sources import listing_refusal
 from lloc_opt.parts.pieces import Finished, Leaf, Lines, Part, Start
 from lloc_opt.problem.arrays import Positions
 from lloc_opt.problem.incumbent import Incumbent

@@ -8,7 +8,7 @@ from typing import Any, Self
 import numpy as np
 
 from lloc_opt.problem.arrays import Positions, as_positions
-from lloc_opt.problem.evaluate import violated_weight
+from lloc_opt.problem.evaluate import violated_rows, violated_weight
 from lloc_opt.problem.net import Net
 from lloc_opt.problem.placement import to_integers
 from lloc_opt.problem.proofs import Argument, Proof
@@ -40,6 +40,10 @@ class Incumbent:
     @property
     def cutoff(self) -> int:
         return min(self.violated - self.tolerance, self.limit)
+
+    @property
+    def num_violated_rows(self) -> int:
+        return int(violated_rows(self.net.rows, self.positions, self.net.margin).sum())
 
     @property
     def proved(self) -> bool:

@@ -35,7 +35,7 @@ MARGINS = [1e-6, 0.001, 0.03, 0.05, 0.1, 0.125, Fraction(1, 7), 0.2, 0.25, 0.3, 
 @pytest.fixture
 def poor_incumbent(monkeypatch):
     """A good incumbent would hide an unsound bound."""
-    monkeypatch.setattr("lloc_opt.engines.anneal.engine.anneal", lambda *_: None)
+    monkeypatch.setattr("lloc_opt.engines.anneal.annealing.anneal", lambda *_: None)
 
 
 def assert_agrees_with_z3(rows, weights, margin, ordered, **options):

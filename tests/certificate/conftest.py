@@ -2,6 +2,7 @@ import base64
 import json
 import zlib
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import pytest
@@ -9,12 +10,17 @@ import pytest
 import lloc_opt
 from lloc_opt.engines.anneal.engine import anneal
 from lloc_opt.engines.bounds.cycle_packing import CyclePacking
-from lloc_opt.engines.methods import take_turns
-from lloc_opt.engines.sat.maxsat import Refutations
+from lloc_opt.engines.sat.cores import CoreSearch
+from lloc_opt.engines.scheduler import take_turns
 from lloc_opt.engines.search.all_orders.method import TreeOverAllOrders
 from lloc_opt.engines.search.order_by_order import OrderByOrder
 
-METHODS = {"orders": OrderByOrder, "tree": TreeOverAllOrders, "cores": Refutations, "cycles": CyclePacking}
+METHODS = {
+    "orders": partial(OrderByOrder, guesses=False),
+    "tree": TreeOverAllOrders,
+    "cores": CoreSearch,
+    "cycles": CyclePacking,
+}
 
 
 @dataclass(frozen=True)

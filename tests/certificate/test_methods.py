@@ -94,7 +94,7 @@ def test_steps_may_come_in_many_records(alone, file, monkeypatch):
 def test_margins(width, order, file, monkeypatch):
     for seed, margin in enumerate([1e-6, 0.03, 0.1, Fraction(1, 7), 0.2, 0.25, Fraction(1, 3), 0.5, 1] * 3):
         if seed == 9:
-            monkeypatch.setattr("lloc_opt.engines.anneal.engine.anneal", lambda *_: None)
+            monkeypatch.setattr("lloc_opt.engines.anneal.annealing.anneal", lambda *_: None)
         rows, weights = awkward_instance(seed, max_items=7, width=width, max_rows=20)
         verdict = assert_certified(rows, file, weights, engine=Milp(margin=margin), order=order)
         assert (verdict.kind, verdict.margin) == ("optimum", Fraction(str(margin)))
@@ -145,8 +145,8 @@ def test_sparse_data_with_a_few_wrong_answers(file):
 
 
 def test_one_wrong_answer_among_more_than_cores_or_listing_take(file, monkeypatch):
-    monkeypatch.setattr("lloc_opt.engines.sat.maxsat.MAX_ROWS", 0)
-    monkeypatch.setattr("lloc_opt.engines.search.sources.MAX_FREE_ITEMS", 0)
+    monkeypatch.setattr("lloc_opt.engines.sat.cores.MAX_ROWS", 0)
+    monkeypatch.setattr("lloc_opt.engines.search.limits.MAX_FREE_ITEMS", 0)
     instance = generate("flip", 9, noise=0, seed=1)[0]
     rows = instance.rows.copy()
     rows[0] = rows[0, [2, 3, 0, 1]]

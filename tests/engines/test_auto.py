@@ -1,8 +1,14 @@
+from itertools import islice
+
 import pytest
 from oracles import awkward_instance, count_violated
 
 import lloc_opt
+from lloc_opt.engines.auto import Auto
 from lloc_opt.problem.generate import true_triplets
+from lloc_opt.problem.incumbent import Incumbent
+from lloc_opt.problem.net import Net
+from lloc_opt.runtime.run import Run
 
 EXACT_ENGINES = ["auto", "search", "maxsat", "milp"]
 
@@ -29,7 +35,7 @@ def test_picks_an_engine_that_proves_it(num_items, num_rows, noise, engine):
 
 
 def test_where_no_bound_can_rise_it_ends_by_itself(monkeypatch):
-    monkeypatch.setattr("lloc_opt.engines.sat.maxsat.MAX_ROWS", 100)
+    monkeypatch.setattr("lloc_opt.engines.sat.cores.MAX_ROWS", 100)
     instance, planted = lloc_opt.generate("flip", 130, 1500, seed=0)
     result = lloc_opt.solve(instance, time_limit=None)
     assert (result.status, result.stopped_by) == ("feasible", "out_of_reach")
@@ -57,3 +63,13 @@ def test_a_perfect_fit_beyond_search_and_doubles():
     rows = true_triplets([3**i for i in range(64)])[::-1]
     result = lloc_opt.solve(rows)
     assert (result.status, result.violated) == ("optimal", 0)
+
+
+def test_packed_cycles_help_where_orders_can_be_listed_too():
+    instance = lloc_opt.generate("flip", 16, 800, seed=0, quadruples=True)[0]
+    net = Net.from_rows(instance.num_items, instance.rows, instance.weights)
+    bounds = []
+    for engine in (Auto(), lloc_opt.Search()):
+        list(islice(engine.steps(best := Incumbent(net), Run()), 1500))
+        bounds.append(best.lower_bound)
+    assert bounds[0] > bounds[1]

@@ -7,7 +7,7 @@ from oracles import SHARED_DATA, awkward_instance, needs_public_data, z3_optimum
 import lloc_opt
 from lloc_opt.engines.bounds.cycle_packing import CyclePacking
 from lloc_opt.engines.cells import Cells
-from lloc_opt.engines.methods import take_turns
+from lloc_opt.engines.scheduler import take_turns
 from lloc_opt.problem.incumbent import Incumbent
 from lloc_opt.problem.instance import Instance
 from lloc_opt.problem.net import Net

@@ -6,8 +6,8 @@ from itertools import accumulate
 
 import numpy as np
 
+from lloc_opt.engines.anneal.annealing import Annealing, anneal
 from lloc_opt.engines.anneal.chains import Chains
-from lloc_opt.engines.anneal.engine import Anneal, anneal
 from lloc_opt.problem.incumbent import Incumbent
 from lloc_opt.runtime.run import Run
 
@@ -43,4 +43,4 @@ def place_quickly(incumbents: Sequence[Incumbent], run: Run) -> None:
                 Chains(best.net, best.lower_bound, run).fresh(_SWEEPS_OF_A_SHORT_CHAIN, run.seed, True).x
             )
         if best.violated < before:
-            best.engine = Anneal.name
+            best.engine = Annealing.engine

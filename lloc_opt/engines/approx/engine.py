@@ -9,7 +9,7 @@ from lloc_opt.engines.approx.pivots import Trial, try_pivots
 from lloc_opt.engines.approx.steps import spread
 from lloc_opt.engines.base import Engine
 from lloc_opt.engines.bounds.cycle_packing import CyclePacking
-from lloc_opt.engines.methods import take_turns
+from lloc_opt.engines.scheduler import take_turns
 from lloc_opt.engines.search.engine import Search
 from lloc_opt.problem.evaluate import violated_rows
 from lloc_opt.problem.incumbent import Incumbent

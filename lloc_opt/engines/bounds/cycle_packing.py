@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from lloc_opt.cutting.proximal_lp import ProximalLP
-from lloc_opt.engines.methods import Method
+from lloc_opt.engines.scheduler import Method
 from lloc_opt.problem.arrays import Ints
 from lloc_opt.problem.evaluate import violated_rows
 from lloc_opt.problem.net import Net

@@ -10,7 +10,8 @@ from functools import partial
 from lloc_opt.engines.margin.gaps import MarginGaps, shared_under_margin
 from lloc_opt.engines.search.one_order import OneOrder
 from lloc_opt.engines.search.order_by_order import OrderByOrder
-from lloc_opt.engines.search.sources import OrderSource, Survivors, order_source
+from lloc_opt.engines.search.order_source import OrderSource, Survivors
+from lloc_opt.engines.search.sources import order_source
 from lloc_opt.models.margin import without_margin
 from lloc_opt.problem.arrays import Ints
 from lloc_opt.problem.incumbent import Incumbent

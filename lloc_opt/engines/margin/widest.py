@@ -5,7 +5,9 @@ from fractions import Fraction
 
 import numpy as np
 
-from lloc_opt.engines.search.sources import OutOfMemory, listing_refusal, order_source
+from lloc_opt.engines.search.limits import listing_refusal
+from lloc_opt.engines.search.order_source import OutOfMemory
+from lloc_opt.engines.search.sources import order_source
 from lloc_opt.geometry.centre import MAX_ITEMS, MAX_ROWS
 from lloc_opt.geometry.widening import widened
 from lloc_opt.models.margin import without_margin

@@ -1,11 +1,13 @@
 """Look for a placement with a big-M model. Its solver works in floats, so it proves no bound."""
 
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
 
 import numpy as np
 
 from lloc_opt.backends.pyomo_solver import solve_model
+from lloc_opt.engines.scheduler import Method
 from lloc_opt.geometry.widening import widened
 from lloc_opt.models.big_m import big_m_model, faster_formulation
 from lloc_opt.models.margin import DEFAULT_MARGIN
@@ -15,7 +17,20 @@ from lloc_opt.problem.solver_claim import SolverClaim
 from lloc_opt.runtime.run import Run, Stopped
 
 
-def search_big_m(best: Incumbent, formulation: str | None, solver: str, run: Run) -> None:
+class BigM(Method):
+    """A solver cannot pause, so it has one turn, with half of the time that is left."""
+
+    def __init__(self, best: Incumbent, run: Run, formulation: str | None, solver: str) -> None:
+        super().__init__(best, run)
+        self._formulation, self._solver = formulation, solver
+
+    def steps(self) -> Iterator[None]:
+        with suppress(Stopped):
+            _search(self.best, self._formulation, self._solver, self.run.share(self.run.remaining / 2))
+        yield from ()
+
+
+def _search(best: Incumbent, formulation: str | None, solver: str, run: Run) -> None:
     """Start the solver from the incumbent, offer what it finds, and keep what it claims."""
     net, solution = best.net, None
     formulation, margin = formulation or faster_formulation(net), net.margin or DEFAULT_MARGIN

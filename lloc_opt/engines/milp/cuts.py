@@ -14,7 +14,7 @@ from lloc_opt.cutting.rows import NO_ROWS, Rows
 from lloc_opt.cutting.safe_bound import SafeBound
 from lloc_opt.cutting.simplex_lp import SimplexLP
 from lloc_opt.cutting.tree import Tree
-from lloc_opt.engines.methods import Method
+from lloc_opt.engines.scheduler import Method
 from lloc_opt.geometry.farkas import Ray, find_point
 from lloc_opt.geometry.forms import negated
 from lloc_opt.geometry.short_rays import new_finder

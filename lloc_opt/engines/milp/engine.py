@@ -1,20 +1,19 @@
 """Integer programming: a big-M model may find the placement, and the 0/1 rows prove it."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
 
-from lloc_opt.engines.anneal.engine import Annealing
+from lloc_opt.engines.anneal.annealing import Annealing
 from lloc_opt.engines.base import Engine
-from lloc_opt.engines.methods import take_turns
 from lloc_opt.engines.milp.cuts import BinaryTree
+from lloc_opt.engines.scheduler import Method, take_turns
 from lloc_opt.models.binary import size_refusal
 from lloc_opt.problem.incumbent import Incumbent
 from lloc_opt.problem.margins import exact_margin
 from lloc_opt.problem.net import Net
 from lloc_opt.runtime.errors import InputError
-from lloc_opt.runtime.run import Run, Stopped
+from lloc_opt.runtime.run import Run
 
 FORMULATIONS = ("cuts", "textbook", "strengthened")
 
@@ -57,17 +56,16 @@ class Milp(Engine):
         return size_refusal(net, self.formulation)
 
     def steps(self, best: Incumbent, run: Run) -> Iterator[None]:
+        methods: list[Method]
         if best.net.margin is None:
-            annealing = Annealing(best, run, _ANNEAL_EFFORT)
-            annealing.advance()
-            methods = [annealing, BinaryTree(best, run)]
+            methods = [Annealing(best, run, _ANNEAL_EFFORT)]
+            provers: list[Method] = [BinaryTree(best, run)]
         else:
-            from lloc_opt.engines.margin.methods import methods_after_a_start
+            from lloc_opt.engines.margin.methods import methods_under_a_margin
 
-            methods = yield from methods_after_a_start(best, run)
-        if not best.proved and (self.solver != "highs" or self.formulation not in (None, "cuts")):
-            from lloc_opt.engines.milp.big_m import search_big_m
+            methods, provers = methods_under_a_margin(best, run)
+        if self.solver != "highs" or self.formulation not in (None, "cuts"):
+            from lloc_opt.engines.milp.big_m import BigM
 
-            with suppress(Stopped):
-                search_big_m(best, self.formulation, self.solver, run.share(run.remaining / 2))
-        yield from take_turns(methods, best, run)
+            methods.append(BigM(best, run, self.formulation, self.solver))
+        return take_turns(methods + provers, best, run)

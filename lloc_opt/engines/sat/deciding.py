@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from lloc_opt.engines.anneal.engine import anneal
+from lloc_opt.engines.anneal.annealing import anneal
 from lloc_opt.engines.sat.formula import Formula, TooLarge
 from lloc_opt.engines.sat.peeling import peel, unpeel
 from lloc_opt.engines.sat.shortcuts import Verdict, decide_complete, decide_in_order, is_complete, nested_rows

@@ -11,10 +11,10 @@ from lloc_opt.cutting.proximal_lp import ProximalLP
 from lloc_opt.cutting.rows import NO_ROWS, Rows
 from lloc_opt.engines.search.gap_branching import WithinCuts
 from lloc_opt.engines.search.gap_variables import GapVariables
+from lloc_opt.engines.search.limits import MAX_FREE_ITEMS
 from lloc_opt.engines.search.one_order import OneOrder
 from lloc_opt.engines.search.sharing import Shared
 from lloc_opt.engines.search.shifted_cuts import WORK_PER_LITERAL, shapes, shifted_cuts
-from lloc_opt.engines.search.sources import MAX_FREE_ITEMS
 from lloc_opt.geometry.farkas import Ray, find_point
 from lloc_opt.geometry.forms import chain, negated
 from lloc_opt.geometry.short_rays import new_finder

@@ -9,7 +9,9 @@ import numpy as np
 from lloc_opt.cutting.lp import LP
 from lloc_opt.cutting.rows import Rows
 from lloc_opt.engines.search.gaps import GapProblem
-from lloc_opt.engines.search.sources import OutOfMemory, listing_refusal, order_source
+from lloc_opt.engines.search.limits import listing_refusal
+from lloc_opt.engines.search.order_source import OutOfMemory
+from lloc_opt.engines.search.sources import order_source
 from lloc_opt.geometry.forms import chain, form_values, negated
 from lloc_opt.problem.arrays import Ints, Positions
 from lloc_opt.problem.evaluate import violated_weight

@@ -6,10 +6,11 @@ from dataclasses import dataclass, field
 from functools import partial
 from itertools import count
 
-from lloc_opt.engines.methods import Method
+from lloc_opt.engines.scheduler import Method
 from lloc_opt.engines.search.gaps import GapProblem, shared_by_gaps
 from lloc_opt.engines.search.one_order import OneOrder
-from lloc_opt.engines.search.sources import OrderSource, OutOfMemory, order_source
+from lloc_opt.engines.search.order_source import OrderSource, OutOfMemory
+from lloc_opt.engines.search.sources import order_source
 from lloc_opt.problem.arrays import Ints
 from lloc_opt.problem.incumbent import Incumbent
 from lloc_opt.runtime.run import Run
@@ -35,9 +36,9 @@ class OrderByOrder(Method):
     # Each holds a tree. Beyond this many, an unfinished one starts afresh at its next turn.
     max_suspended = 200
 
-    def __init__(self, best: Incumbent, run: Run, guesses: bool = False) -> None:
+    def __init__(self, best: Incumbent, run: Run, guesses: bool = True) -> None:
         super().__init__(best, run)
-        self._guesses = guesses
+        self.guesses = guesses
         self._waiting: list[_Candidate] = []
         self._listed = best.proof and best.proof.listed
         self._num_suspended = self._num_turns = self._gap_work = 0
@@ -63,7 +64,7 @@ class OrderByOrder(Method):
         best.raise_bound(best.cutoff, self._listed)
 
     def source(self) -> OrderSource:
-        return order_source(self.best, self.run, self._guesses)
+        return order_source(self.best, self.run, self.guesses)
 
     def problems(self) -> Callable[[Ints], OneOrder]:
         """What makes the problem of an order, in any thread."""

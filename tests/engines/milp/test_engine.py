@@ -15,7 +15,7 @@ from lloc_opt.problem.generate import true_triplets
 @pytest.fixture
 def poor_incumbent(monkeypatch):
     """A good incumbent would hide an unsound bound."""
-    monkeypatch.setattr("lloc_opt.engines.anneal.engine.anneal", lambda *_: None)
+    monkeypatch.setattr("lloc_opt.engines.anneal.annealing.anneal", lambda *_: None)
 
 
 @pytest.mark.parametrize("width", [3, 4])
@@ -66,7 +66,7 @@ def test_a_big_m_optimum_is_not_taken_for_the_true_one(poor_incumbent):
 @pytest.mark.parametrize("solver", ["highs", "scip"])
 def test_the_big_m_model_alone_finds_the_optimum(poor_incumbent, monkeypatch, formulation, solver):
     pytest.importorskip({"highs": "highspy", "scip": "pyscipopt"}[solver])
-    monkeypatch.setattr(engine, "take_turns", lambda *_: ())
+    monkeypatch.setattr(engine.BinaryTree, "steps", lambda _: iter(()))
     for seed, width, order in [(1, 3, None), (2, 3, range(6)), (3, 4, None), (4, 4, range(6))]:
         rows, weights = awkward_instance(seed, width=width, max_rows=14)
         result = solve(rows, weights, engine=Milp(solver, formulation=formulation), order=order)

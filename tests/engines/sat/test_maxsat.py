@@ -12,7 +12,7 @@ from lloc_opt.problem.net import Net
 @pytest.fixture
 def no_local_search(monkeypatch):
     """The exact method then has to find the placement as well as the bound."""
-    monkeypatch.setattr("lloc_opt.engines.anneal.engine.anneal", lambda *_: None)
+    monkeypatch.setattr("lloc_opt.engines.anneal.annealing.anneal", lambda *_: None)
 
 
 @pytest.mark.usefixtures("no_local_search")
@@ -43,7 +43,7 @@ def test_both_searches_certify_each_bound_on_the_way_to_the_optimum(
     by_dolls, quadruples, monkeypatch, tmp_path
 ):
     monkeypatch.setattr(dolls, "suit", lambda _: by_dolls)
-    monkeypatch.setattr("lloc_opt.engines.sat.maxsat._CONFLICTS_PER_STEP", 30)
+    monkeypatch.setattr("lloc_opt.engines.sat.cores._CONFLICTS_PER_STEP", 30)
 
     class Stopping(lloc_opt.MaxSat):
         def steps(self, best, run):

@@ -9,7 +9,7 @@ from oracles import awkward_instance, z3_optimum
 
 import lloc_opt
 from lloc_opt.cutting.rows import truth_of
-from lloc_opt.engines.methods import take_turns
+from lloc_opt.engines.scheduler import take_turns
 from lloc_opt.engines.search.all_orders import branching, lane
 from lloc_opt.engines.search.all_orders.geometry import Geometry
 from lloc_opt.engines.search.all_orders.inequalities import BASIC, DEEP

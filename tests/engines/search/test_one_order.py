@@ -5,7 +5,7 @@ import pytest
 from oracles import awkward_instance, z3_optimum
 
 import lloc_opt
-from lloc_opt.engines.methods import take_turns
+from lloc_opt.engines.scheduler import take_turns
 from lloc_opt.engines.search import one_order
 from lloc_opt.engines.search.all_orders import geometry, lane
 from lloc_opt.engines.search.all_orders.method import TreeOverAllOrders

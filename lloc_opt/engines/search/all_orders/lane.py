@@ -8,7 +8,7 @@ from lloc_opt.cutting.lp import LP
 from lloc_opt.cutting.pool import Pool, selected
 from lloc_opt.cutting.proximal_lp import ProximalLP
 from lloc_opt.cutting.rows import NO_ROWS, Rows
-from lloc_opt.engines.anneal.engine import polish
+from lloc_opt.engines.anneal.annealing import polish
 from lloc_opt.engines.search.all_orders.geometry import Geometry, Held
 from lloc_opt.engines.search.all_orders.local_cuts import LocalCuts, patterns_for
 from lloc_opt.engines.search.all_orders.matching import Patterns

@@ -1,7 +1,7 @@
 """Branch and cut over all orders at once. It wins where very many orders fit nearly as well as the best."""
 
 from lloc_opt.engines.search.order_by_order import OrderByOrder
-from lloc_opt.engines.search.sources import OrderSource
+from lloc_opt.engines.search.order_source import OrderSource
 from lloc_opt.problem.net import Net
 from lloc_opt.problem.proofs import ListedOrders
 
@@ -11,7 +11,7 @@ MAX_ITEMS = 128
 class TreeOverAllOrders(OrderByOrder):
     """An order on which the tree has settled goes to its gap problem, whose nodes cost far less."""
 
-    entry_work, trial_work = 150_000_000, 50_000_000
+    trial_work = 50_000_000
 
     @staticmethod
     def takes(net: Net) -> bool:

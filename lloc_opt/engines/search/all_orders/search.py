@@ -12,7 +12,8 @@ from lloc_opt.cutting.tree import Tree
 from lloc_opt.engines.search.all_orders.branching import OrderFirst
 from lloc_opt.engines.search.all_orders.lane import SWEEPS, Lane, Tables
 from lloc_opt.engines.search.all_orders.reasons import Reasons
-from lloc_opt.engines.search.sources import MAX_ORDERED_ROWS, Survivors
+from lloc_opt.engines.search.limits import MAX_ORDERED_ROWS
+from lloc_opt.engines.search.order_source import Survivors
 from lloc_opt.problem.arrays import Ints
 from lloc_opt.problem.incumbent import Incumbent
 from lloc_opt.runtime.run import Run

@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from lloc_opt.engines.search.order_source import Survivors
 from lloc_opt.engines.search.quadruples.conflict_log import log_order, new_log, take_record
 from lloc_opt.engines.search.quadruples.pairing import Workspace, new_workspace, pairing_bound, words_for
 from lloc_opt.engines.search.quadruples.ray_packing import farkas_gain
-from lloc_opt.engines.search.sources import Survivors
 from lloc_opt.problem.arrays import Ints
 from lloc_opt.problem.incumbent import Incumbent
 from lloc_opt.problem.proofs import row_numbers

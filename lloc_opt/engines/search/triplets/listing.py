@@ -9,7 +9,8 @@ from typing import TypeVar
 
 import numpy as np
 
-from lloc_opt.engines.search.sources import Survivors, is_probed
+from lloc_opt.engines.search.limits import lists_before_annealing
+from lloc_opt.engines.search.order_source import Survivors
 from lloc_opt.engines.search.triplets.closure import lattice_table
 from lloc_opt.engines.search.triplets.completions import tighten
 from lloc_opt.engines.search.triplets.merge_bound import OrderWalk
@@ -138,7 +139,7 @@ class Listing:
     def _next_target(self) -> int:
         """Aim for a fixed growth in work: it limits both repeated work and the wait for a better bound."""
         cutoff, num_items = self._best.cutoff, len(self._pay)
-        if self._guesses and not self._rounds and is_probed(self._best.net):
+        if self._guesses and not self._rounds and lists_before_annealing(self._best.net):
             return 1 + int(_SHARE_FOR_A_PROBE * self._best.net.weights.sum())
         is_small = num_items <= _ITEMS_FOR_A_HIGH_START
         if num_items <= _ITEMS_FOR_ONE_ROUND or (is_small and 0 < self._nodes < _NODES_FOR_LANES / 2):

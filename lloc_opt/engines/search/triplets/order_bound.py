@@ -9,7 +9,7 @@ from collections.abc import Generator
 
 import numpy as np
 
-from lloc_opt.engines.search.sources import OutOfMemory
+from lloc_opt.engines.search.order_source import OutOfMemory
 from lloc_opt.engines.search.triplets.set_table import EMPTY, slot_of, table_of
 from lloc_opt.problem.arrays import Ints
 from lloc_opt.problem.bits import count_bits

@@ -8,10 +8,11 @@ import math
 import weakref
 from abc import ABC, abstractmethod
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator
-from operator import attrgetter
+from collections.abc import Callable, Iterable, Iterator
+from typing import NamedTuple
 
 from lloc_opt.problem.incumbent import Incumbent
+from lloc_opt.problem.net import Net
 from lloc_opt.runtime.run import Run
 
 # Progress is measured as the gain of a method's bound since it had done this many times less work.
@@ -38,17 +39,19 @@ class Method(ABC):
     """A way to improve the incumbent or its bound, a step at a time. Making one must cost next to nothing.
 
     `bound` is the method's own, and may be a fraction. `growth` is how many times its work so far it is
-    forecast to need for a proof. It gets its first turn once the leader has done `entry_work`, which keeps
-    small problems from loading it, and its progress is not held against it before it has done `trial_work`.
+    forecast to need for a proof. It gets its first turn once the leader's work has reached `start`,
+    and its progress is not held against it before it has done `trial_work`.
     Where the bound rises in jumps, `aim` is what it expects of the jump under way.
     """
 
     engine = "search"
-    entry_work = trial_work = 0.0
+    proves = True  # Off for a heuristic.
+    trial_work = 0.0
 
     def __init__(self, best: Incumbent, run: Run) -> None:
         self.best, self.run = best, run
-        self.work = self.bound = self.aim = 0.0
+        self.start = self.work = self.bound = self.aim = 0.0
+        self.starts: Callable[[Incumbent], float] = lambda _: 0
         self.finished, self.growth = False, math.inf
         self._steps: Iterator[None] | None = None
         self._works, self._bounds = [0.0], [0.0]
@@ -79,6 +82,10 @@ class Method(ABC):
         return math.exp(min(math.log(self.work / self._works[earlier]) * windows, 100))
 
     @property
+    def has_begun(self) -> bool:
+        return self._steps is not None
+
+    @property
     def is_in_sight(self) -> bool:
         return self.growth <= _GROWTH_IN_SIGHT
 
@@ -96,37 +103,62 @@ class Method(ABC):
         if self is leader:
             return self.work
         if self.aim > leader.bound:
-            return self.entry_work + self.work / _SHARE_WHEN_OVERTAKING
+            return self.start + self.work / _SHARE_WHEN_OVERTAKING
         rival = _ERROR_OF_FORECASTS * leader.growth * leader.work
         has_promise = self.growth <= _GROWTH_WITH_PROMISE and self.growth * self.work <= rival
         has_promise &= not self.is_far_behind(leader)
         # If the time runs out, the best bound is all that the run has to show.
         is_needed = self.bound > leader.bound or self.work < self.trial_work
         if has_promise or is_needed:
-            return self.entry_work + self.work / _LARGE_SHARE
+            return self.start + self.work / _LARGE_SHARE
         is_hopeless = self.work > _LONG_TRIAL and self.is_far_behind(leader)
-        return self.entry_work + self.work / (_LEAST_SHARE if is_hopeless else _SMALL_SHARE)
+        return self.start + self.work / (_LEAST_SHARE if is_hopeless else _SMALL_SHARE)
+
+
+class Row(NamedTuple):
+    method: type[Method]
+    applies: Callable[[Net], bool]
+    starts: Callable[[Incumbent], float]
+
+
+def methods_of(rows: Iterable[Row], best: Incumbent, run: Run) -> list[Method]:
+    methods = []
+    for row in rows:
+        if row.applies(best.net):
+            methods.append(method := row.method(best, run))
+            method.starts = row.starts
+    return methods
 
 
 def take_turns(methods: list[Method], best: Incumbent, run: Run) -> Iterator[None]:
+    """Until the incumbent is proved, or no method has more to gain."""
+    active, violated = methods, None
     try:
-        while not best.proved and (method := most_promising(methods)):
+        while not best.proved and not all(method.is_spent for method in reversed(active)):
+            if violated != best.violated:
+                violated = best.violated
+                _set_starts(active, best)
             run.check()
-            method.advance()
+            (method := _next_due(active)).advance()
+            if method.finished:
+                active, violated = [other for other in active if other is not method], None
             yield
     finally:
-        best.engine = best.engine and max(methods, key=lambda method: method.bound).engine
+        if best.engine:
+            best.engine = max(methods, key=lambda method: (method.has_begun, method.bound)).engine
 
 
-def most_promising(methods: list[Method]) -> Method | None:
+def _set_starts(methods: list[Method], best: Incumbent) -> None:
+    starts = [method.starts(best) for method in methods]
+    earliest = min((start for start, method in zip(starts, methods, strict=True) if method.proves), default=0)
+    for start, method in zip(starts, methods, strict=True):
+        method.start = start - earliest if method.proves else start
+
+
+def _next_due(methods: list[Method]) -> Method:
     """The leader is the method nearest to a proof, or else the one with the best bound."""
-    active = [method for method in methods if not method.finished]
-    if all(method.is_spent for method in reversed(active)):
-        return None
-    highest = max(active, key=attrgetter("bound", "work"))
-    if in_sight := [method for method in active if method.is_in_sight and not method.is_far_behind(highest)]:
+    leader = highest = max(methods, key=lambda method: (method.bound, method.work, -method.start))
+    if in_sight := [method for method in methods if method.is_in_sight and not method.is_far_behind(highest)]:
         leader = min(in_sight, key=lambda method: method.growth * method.work)
-    else:
-        leader = highest
-    active = [method for method in active if method.entry_work <= leader.work or method is leader]
-    return min(active, key=lambda method: method.due(leader))
+    started = [method for method in methods if method.start <= leader.work or method is leader]
+    return min(started, key=lambda method: method.due(leader))
