@@ -19,7 +19,7 @@ from lloc_opt.runtime.errors import SolverError
 from lloc_opt.runtime.run import Run
 
 _WORK_BETWEEN_CHECKS = 20_000_000
-_TOLL = 0.004
+_ARC_PENALTY = 0.004
 
 
 class Component(ABC):
@@ -151,7 +151,7 @@ class Sparse(Component):
         backward = self._rng.permutation(self._stand_ins[self.backward])
         seeds = np.stack([backward, arcs.heads[backward], arcs.tails[backward]], axis=1)
         self._reach += self._reach // 16 if self._reach < 10 * len(arcs) else 0
-        cuts = cycles.violated(seeds, values, _TOLL, self._reach, self._run)
+        cuts = cycles.violated(seeds, values, _ARC_PENALTY, self._reach, self._run)
         if not len(cuts):
             cuts = cycles.violated(seeds, values, 0.01 / arcs.num_nodes, 10 * len(arcs), self._run)
         self.cut_work = cycles.work

@@ -34,18 +34,18 @@ class CycleFinder:
         self._work_per_step = 8 if num_nodes < _NODES_IN_CACHE else 40
         self.work = 0
 
-    def violated(self, seeds: Ints, values: Floats, toll: float, reach: int, run: Run) -> Rows:
+    def violated(self, seeds: Ints, values: Floats, penalty: float, reach: int, run: Run) -> Rows:
         """For each seed `(variable, source, target)`, a violated clause of the variable and a path, if any.
 
-        Each arc is longer by `toll`, which favours short cycles, and a search gives up after `reach` arcs.
+        Each arc is longer by `penalty`, which favours short cycles, and a search gives up after `reach` arcs.
         """
-        lengths = np.append(np.maximum(values, 0), -0.95 * toll)  # The last is that of NO_VARIABLE.
+        lengths = np.append(np.maximum(values, 0), -0.95 * penalty)  # The last is that of NO_VARIABLE.
         starts, literals = np.zeros(len(seeds) + 1, np.int64), np.empty(self._room, np.int64)
         listed_by = np.zeros(len(lengths), np.int64)
         count = 0
         while len(seeds) and starts[count] + len(self._states) < len(literals):
             run.check()
-            search = *self._graph, seeds, self._states, self._num_searches, lengths, toll, reach
+            search = *self._graph, seeds, self._states, self._num_searches, lengths, penalty, reach
             done, found, steps = _close_cycles(*search, starts[count:], literals, listed_by)
             seeds, count = seeds[done:], count + found
             self._num_searches += done
@@ -61,7 +61,7 @@ def _close_cycles(
     states: np.ndarray,
     last_search: int,
     lengths: Floats,
-    toll: float,
+    penalty: float,
     reach: int,
     clause_starts: Ints,
     literals: Ints,
@@ -75,21 +75,23 @@ def _close_cycles(
         done += 1
         search, shortest, meeting, last_step = (
             last_search + done,
-            1.0 - toll - lengths[seed],
+            1.0 - penalty - lengths[seed],
             -1,
             steps + reach,
         )
         forward, backward = [(0.0, source)], [(0.0, target)]
         for state in (source, target):
             states[state].distance, states[state].search, states[state].parent = 0.0, search, -1
-        while forward and backward and forward[0][0] + backward[0][0] + toll < shortest and steps < last_step:
+        while (
+            forward and backward and forward[0][0] + backward[0][0] + penalty < shortest and steps < last_step
+        ):
             heap = forward if len(forward) <= len(backward) else backward
             so_far, state = heapq.heappop(heap)
             if so_far > states[state].distance:
                 continue
             steps += 4 + starts[state + 1] - starts[state]
             for arc in range(starts[state], starts[state + 1]):
-                other, further = np.int64(arcs[arc, 0]), so_far + lengths[arcs[arc, 1]] + toll
+                other, further = np.int64(arcs[arc, 0]), so_far + lengths[arcs[arc, 1]] + penalty
                 reached, opposite = states[other], states[other ^ 1]
                 if further < shortest and (reached.search != search or further < reached.distance):
                     reached.distance, reached.search = further, search

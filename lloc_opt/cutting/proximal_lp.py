@@ -25,7 +25,7 @@ _VISITS_TO_THE_POOL = 3
 class ProximalLP(LP):
     """A row stays while it has a dual. With a pool, the others wait there and return when violated."""
 
-    def __init__(self, costs: Ints, sweeps: int = 20, pool: Pool | None = None, stride: float = 2) -> None:
+    def __init__(self, costs: Ints, sweeps: int = 20, pool: Pool | None = None, step_size: float = 2) -> None:
         super().__init__(costs)
         self.rows, self.duals = NO_ROWS, np.empty(0)
         self.sweeps, self._pool = sweeps, pool
@@ -33,7 +33,7 @@ class ProximalLP(LP):
         # How far a unit of reduced cost moves a variable. Heavy ones move less.
         paid = np.sort(abs(costs[costs != 0]))
         typical = float(paid[len(paid) // 2])
-        self._mobility = (stride / (typical * (abs(costs) / typical + 0.1) ** 0.75)).astype(np.float32)
+        self._mobility = (step_size / (typical * (abs(costs) / typical + 0.1) ** 0.75)).astype(np.float32)
         self._unclipped = -self._mobility.astype(float) * costs
 
     @property

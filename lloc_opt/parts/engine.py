@@ -7,10 +7,10 @@ from queue import PriorityQueue
 
 from lloc_opt.engines.base import Engine, Wrapper
 from lloc_opt.formats.text import FilePath
-from lloc_opt.parts.folder import Shelf, claim_folder
+from lloc_opt.parts.folder import PartFiles, claim_folder
 from lloc_opt.parts.ledger import Ledger
 from lloc_opt.parts.pieces import Leaf
-from lloc_opt.parts.working import PART_SECONDS, Task, Workshop, work_on
+from lloc_opt.parts.working import PART_SECONDS, SplitProblem, Task, work_on
 from lloc_opt.problem.arrays import Ints
 from lloc_opt.problem.incumbent import Incumbent
 from lloc_opt.problem.instance import Instance
@@ -38,14 +38,14 @@ class _InParts(Wrapper):
     def __init__(self, engine: Engine, folder: Path) -> None:
         super().__init__(engine)
         self._folder = folder
-        self._resumed: dict[Incumbent, tuple[Workshop, Ledger]] = {}
+        self._resumed: dict[Incumbent, tuple[SplitProblem, Ledger]] = {}
 
     def resume(self, best: Incumbent) -> None:
-        if not Workshop.takes(best.net):
+        if not SplitProblem.takes(best.net):
             return
-        workshop = Workshop(best.net)
-        ledger = Ledger(Shelf(self._folder, workshop.key), workshop.root)
-        self._resumed[best] = workshop, ledger
+        problem = SplitProblem(best.net)
+        ledger = Ledger(PartFiles(self._folder, problem.key), problem.root)
+        self._resumed[best] = problem, ledger
         _tell_of_damage(ledger, best)
         if num_kept := len(ledger.parts):
             best.notes.append(f"Finished parts taken from {self._folder}: {num_kept:,}.")
@@ -62,7 +62,7 @@ class _InParts(Wrapper):
             )
             yield from self._engine.steps(best, run)
             return
-        workshop, ledger = self._resumed.pop(best)
+        problem, ledger = self._resumed.pop(best)
         if not ledger.parts:
             with suppress(Stopped):
                 yield from self._engine.steps(best, run.share(OPENING_SECONDS))
@@ -70,7 +70,7 @@ class _InParts(Wrapper):
             while not best.proved and run.remaining:
                 best.engine = "search"
                 with run.outliving_the_cluster():
-                    _work_through(ledger, workshop, best, run)
+                    _work_through(ledger, problem, best, run)
         except OutputError as error:
             best.notes.append(f"The proof started again in one piece, without keeping parts: {error}.")
             yield from self._engine.steps(best, run)
@@ -83,7 +83,7 @@ def _tell_of_damage(ledger: Ledger, best: Incumbent) -> None:
     ledger.damaged.clear()
 
 
-def _work_through(ledger: Ledger, workshop: Workshop, best: Incumbent, run: Run) -> None:
+def _work_through(ledger: Ledger, problem: SplitProblem, best: Incumbent, run: Run) -> None:
     """Hand out the leaves of least bound, until for a moment none waits or the number of workers changes."""
     waiting: PriorityQueue[tuple[int, float, str, Leaf]] = PriorityQueue()
     workers, has_changed, next_bound = num_workers(run), False, 0.0
@@ -96,7 +96,7 @@ def _work_through(ledger: Ledger, workshop: Workshop, best: Incumbent, run: Run)
         while not waiting.empty() and not has_changed:
             seconds = min(PART_SECONDS, _SECONDS_PER_WAITING_LEAF * max(1, waiting.qsize() / workers))
             if (leaf := waiting.get()[-1]).bound < best.violated:
-                yield Task(workshop, leaf, ledger.start(leaf), best.positions, seconds)
+                yield Task(problem, leaf, ledger.start(leaf), best.positions, seconds)
 
     add(ledger.waiting())
     if waiting.empty():

@@ -57,7 +57,7 @@ def claim_folder(path: FilePath, instance: Instance, order: Ints | None) -> Path
     return folder
 
 
-class Shelf:
+class PartFiles:
     """The files of one connected group of items, which `key` names."""
 
     def __init__(self, folder: Path, key: str) -> None:

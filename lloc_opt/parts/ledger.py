@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from lloc_opt.parts.folder import Damaged, Shelf
+from lloc_opt.parts.folder import Damaged, PartFiles
 from lloc_opt.parts.pieces import Finished, Leaf, Part, Start
 from lloc_opt.problem.arrays import Ints
 from lloc_opt.problem.proofs import OPEN
@@ -10,10 +10,10 @@ from lloc_opt.problem.spool import line_of
 
 
 class Ledger:
-    """It takes from the shelf the parts that the root leads to. Any others are left from a damaged part."""
+    """It takes from the files the parts that the root leads to. Any others are left from a damaged part."""
 
-    def __init__(self, shelf: Shelf, root: Leaf) -> None:
-        self._shelf, self._root = shelf, root
+    def __init__(self, files: PartFiles, root: Leaf) -> None:
+        self._files, self._root = files, root
         self._leaves, self._parents = {root.name: root}, dict[str, Part]()
         self.parts: dict[str, Part] = {}
         self.damaged: list[str] = []
@@ -24,17 +24,17 @@ class Ledger:
 
     def start(self, leaf: Leaf) -> Start:
         parent = self._parents.get(leaf.name)
-        return self._shelf.start(leaf, parent) if parent else Start()
+        return self._files.start(leaf, parent) if parent else Start()
 
     def keep(self, finished: Finished) -> list[Leaf]:
         """Returns the leaves that now wait too."""
-        self._shelf.keep(finished)
+        self._files.keep(finished)
         return self._load(self._enter(finished.part))
 
     def _load(self, leaves: list[Leaf]) -> list[Leaf]:
         for leaf in leaves:
             try:
-                if part := self._shelf.part(leaf.name):
+                if part := self._files.part(leaf.name):
                     leaves += self._enter(part)
             except Damaged as damage:
                 self.damaged.append(str(damage))
@@ -65,7 +65,7 @@ class Ledger:
         needed, named = [self._root], {self._root.name}
         for leaf in needed:
             part = self.parts[leaf.name]
-            yield self._shelf.lines(part).table
+            yield self._files.lines(part).table
             # Statements leave a leaf to a later tree. In a gap problem the subtree goes in its place.
             waiting = [self._nodes(part, bound)]
             while waiting:
@@ -83,7 +83,7 @@ class Ledger:
 
     def _nodes(self, part: Part, bound: int) -> Iterator[bytes | Leaf]:
         """The lines of a tree, with a leaf wherever its own part is needed to show the bound."""
-        lines = self._shelf.lines(part)
+        lines = self._files.lines(part)
         leaves = zip(part.leaves, lines.leaves.splitlines(keepends=True), strict=True)
         for line in lines.tree.splitlines(keepends=True):
             if line == OPEN:

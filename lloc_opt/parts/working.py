@@ -29,7 +29,7 @@ PART_SECONDS = 10.0
 _NODES_PER_TURN = 16
 
 
-class Workshop:
+class SplitProblem:
     """What the parts of one problem have in common. A worker that is sent one keeps it for the next part."""
 
     def __init__(self, net: Net) -> None:
@@ -54,20 +54,20 @@ class Workshop:
         return shared_by_gaps(self.net, Run())
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _latest_workshop, (self.net,)
+        return _latest_problem, (self.net,)
 
 
-_latest: list[Workshop] = []
+_latest: list[SplitProblem] = []
 
 
-def _latest_workshop(net: Net) -> Workshop:
-    new = Workshop(net)
+def _latest_problem(net: Net) -> SplitProblem:
+    new = SplitProblem(net)
     _latest[:] = found = [old for old in _latest if old.key == new.key] or [new]
     return found[0]
 
 
 class Task(NamedTuple):
-    workshop: Workshop
+    problem: SplitProblem
     leaf: Leaf
     start: Start
     positions: Positions
@@ -76,8 +76,8 @@ class Task(NamedTuple):
 
 def work_on(task: Task, run: Run) -> Finished:
     """It goes depth first, and so leaves few nodes open."""
-    (workshop, leaf, start, positions, seconds), began = task, run.elapsed
-    best = Incumbent(workshop.net, proof := Proof())
+    (problem, leaf, start, positions, seconds), began = task, run.elapsed
+    best = Incumbent(problem.net, proof := Proof())
     best.offer(positions)
 
     def goes_on(tree: Tree) -> bool:
@@ -85,7 +85,7 @@ def work_on(task: Task, run: Run) -> Finished:
         return bool(tree.num_open) and run.elapsed - began < (seconds if tree.num_nodes else PART_SECONDS)
 
     if leaf.order is None:
-        search = AllOrders(best, run, workshop.tables, max_lanes=1, given=start.literals, warm=start.warm)
+        search = AllOrders(best, run, problem.tables, max_separators=1, given=start.literals, warm=start.warm)
         for order in leaf.apart:
             search.set_apart(np.array(order))
         with suppress(Stopped):
@@ -94,7 +94,7 @@ def work_on(task: Task, run: Run) -> Finished:
         tree, constant, table = search.tree, 0, search.table()
         apart = [order.tolist() for order in search.orders_apart.values()]
     else:
-        gaps = GapProblem(best, np.array(leaf.order), run, workshop.shared, start.literals)
+        gaps = GapProblem(best, np.array(leaf.order), run, problem.shared, start.literals)
         with suppress(Stopped):
             while goes_on(gaps.tree):
                 gaps.solve(_NODES_PER_TURN)

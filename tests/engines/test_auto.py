@@ -65,11 +65,12 @@ def test_a_perfect_fit_beyond_search_and_doubles():
     assert (result.status, result.violated) == ("optimal", 0)
 
 
-def test_packed_cycles_help_where_orders_can_be_listed_too():
-    instance = lloc_opt.generate("flip", 16, 800, seed=0, quadruples=True)[0]
+def test_packed_cycles_help_where_orders_can_be_listed_too(monkeypatch):
+    monkeypatch.setattr("lloc_opt.engines.plan._SMALL_SOLVE", 1_000_000)
+    instance = lloc_opt.generate("flip", 20, 1500, seed=0, quadruples=True)[0]
     net = Net.from_rows(instance.num_items, instance.rows, instance.weights)
     bounds = []
     for engine in (Auto(), lloc_opt.Search()):
-        list(islice(engine.steps(best := Incumbent(net), Run()), 1500))
+        list(islice(engine.steps(best := Incumbent(net), Run()), 30))
         bounds.append(best.lower_bound)
     assert bounds[0] > bounds[1]

@@ -35,15 +35,15 @@ def num_tasks(cluster):
 @pytest.mark.usefixtures("small_parts")
 @pytest.mark.parametrize("lost", ["nothing", "a worker", "the scheduler"])
 def test_a_proof_outlives_what_is_lost(lost, cluster, tmp_path, monkeypatch):
-    data, keep, kept = lloc_opt.generate("flip", 8, noise=0.35, seed=2)[0], folder.Shelf.keep, []
+    data, keep, kept = lloc_opt.generate("flip", 8, noise=0.35, seed=2)[0], folder.PartFiles.keep, []
 
-    def keep_and_lose(shelf, finished):
-        keep(shelf, finished)
+    def keep_and_lose(files, finished):
+        keep(files, finished)
         kept.append(num_tasks(cluster))
         if len(kept) == 2 and lost != "nothing":
             cluster.close() if lost == "the scheduler" else cluster.sync(cluster.workers[0].close)
 
-    monkeypatch.setattr(folder.Shelf, "keep", keep_and_lose)
+    monkeypatch.setattr(folder.PartFiles, "keep", keep_and_lose)
     result = lloc_opt.solve(data, dask=cluster.scheduler_address, certificate=tmp_path / "proof")
     assert (result.status, result.violated) == ("optimal", lloc_opt.solve(data).violated)
     assert lloc_opt.verify(data, tmp_path / "proof").kind == "optimum"

@@ -151,7 +151,7 @@ def test_a_full_disk_does_not_cost_the_answer(tmp_path, monkeypatch):
     def fail(*_):
         raise OutputError("no space is left")
 
-    monkeypatch.setattr(folder.Shelf, "keep", fail)
+    monkeypatch.setattr(folder.PartFiles, "keep", fail)
     assert any("no space is left" in note for note in proved(*hard(False), tmp_path).notes)
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from lloc_opt.engines.anneal.line import new_line
 from lloc_opt.engines.anneal.stopping import is_running
-from lloc_opt.engines.anneal.sweeps import Asks, Chain, index_rows, measure_slack, sweep
+from lloc_opt.engines.anneal.sweeps import Chain, RowIndex, index_rows, measure_slack, sweep
 from lloc_opt.problem.arrays import Floats
 from lloc_opt.problem.net import Net
 from lloc_opt.runtime.run import Run
@@ -30,7 +30,7 @@ class Landscape:
     def __init__(self, net: Net, box: Floats | None = None) -> None:
         self.net = net
         size = (3 if net.is_triplets else 4) * len(net)
-        self._asks = Asks(
+        self._index = RowIndex(
             rows=net.rows,
             weights=net.weights,
             ordered=net.ordered,
@@ -39,7 +39,7 @@ class Landscape:
             entries=np.empty((size, 3), np.int32),
             gains=np.empty(size, np.int64),
         )
-        index_rows(self._asks)
+        index_rows(self._index)
         self.sweep_work = size + 2 * len(net) + _WORK_OF_A_MOVE * net.num_items
 
     def sample(self, x: Floats) -> Sample:
@@ -59,14 +59,14 @@ class Landscape:
         x, line = start.x.copy(), new_line(2 * len(self.net) + 2)
         chain = Chain(x=x, best=x.copy(), speed=np.empty(len(x)), random_state=np.array([seed]), floor=floor)
         cost = least = start.cost
-        stride = max(1, _WORK_BETWEEN_CHECKS // self.sweep_work)
+        at_once = max(1, _WORK_BETWEEN_CHECKS // self.sweep_work)
         pieces = self.sweep_work // _WORK_BETWEEN_CHECKS + 1
-        for first in range(0, len(temperatures), stride):
+        for first in range(0, len(temperatures), at_once):
             for low, high in pairwise(len(x) * piece // pieces for piece in range(pieces + 1)):
                 if least <= floor or not is_running(run):
                     return chain.best
-                batch = temperatures[first : first + stride]
-                cost, least = sweep(self._asks, chain, line, batch, low, high, cost, least)
+                batch = temperatures[first : first + at_once]
+                cost, least = sweep(self._index, chain, line, batch, low, high, cost, least)
         return chain.best
 
     def _slack(self, x: Floats) -> Floats:

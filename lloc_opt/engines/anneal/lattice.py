@@ -78,15 +78,15 @@ def _shift(
     if not down + up:
         return 0.0
     finest = max(1.0, min(margin // 4, (down + up) // STOPS), lattice.length // _MOST_STEPS)
-    stride = finest * np.floor(max(1.0, 2.5 * (down + up) / (STOPS * finest)) ** uniform(state))
-    behind, ahead = int(min(down // stride, STOPS - 1)), int(min(up // stride, STOPS - 1))
+    spacing = finest * np.floor(max(1.0, 2.5 * (down + up) / (STOPS * finest)) ** uniform(state))
+    behind, ahead = int(min(down // spacing, STOPS - 1)), int(min(up // spacing, STOPS - 1))
     fewest_behind = min(behind, STOPS - 1 - ahead)
     here = fewest_behind + int(uniform(state) * (behind - fewest_behind + 1))
     for stop in range(STOPS):
         at_stop[stop] = 0.0
     for row in lattice.asked[lattice.starts[listed] : lattice.starts[listed + 1]]:
         a, b, c, d = rows[row, 0], rows[row, 1], rows[row, 2], rows[row, 3]
-        near_step, far_step = stride * (speed[b] - speed[a]), stride * (speed[d] - speed[c])
+        near_step, far_step = spacing * (speed[b] - speed[a]), spacing * (speed[d] - speed[c])
         near, far = x[b] - x[a] - here * near_step, x[d] - x[c] - here * far_step
         weight = lattice.weights[row]
         for stop in range(len(at_stop)):
@@ -99,5 +99,5 @@ def _shift(
             if noisy < least:
                 chosen, least = stop, noisy
     for item in range(len(x)):
-        x[item] += (chosen - here) * stride * speed[item]
+        x[item] += (chosen - here) * spacing * speed[item]
     return at_stop[chosen] - at_stop[here]

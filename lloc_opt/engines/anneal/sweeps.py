@@ -18,7 +18,7 @@ from lloc_opt.runtime.jit import kernel, lean_kernel
 _u = np.uint64
 
 
-class Asks(NamedTuple):
+class RowIndex(NamedTuple):
     """The rows of a problem, and what they ask of each item, which must stay within its column of `box`.
 
     From `starts[2 * item]` the item is the anchor of `(near, far, _)`. From `starts[2 * item + 1]` the entry
@@ -43,9 +43,15 @@ class Chain(NamedTuple):
 
 
 @kernel
-def index_rows(asks: Asks) -> None:
+def index_rows(index: RowIndex) -> None:
     """Fill the lists of entries. `starts` comes in as 2 * items + 2 zeros."""
-    rows, weights, starts, entries, gains = asks.rows, asks.weights, asks.starts, asks.entries, asks.gains
+    rows, weights, starts, entries, gains = (
+        index.rows,
+        index.weights,
+        index.starts,
+        index.entries,
+        index.gains,
+    )
     for row in range(len(rows)):
         a, b, c, d = rows[row, 0], rows[row, 1], rows[row, 2], rows[row, 3]
         for slot in (2 * a + (a != c), 2 * b + 1, 2 * d + 1):
@@ -109,8 +115,8 @@ def _choose_block(x: Floats, box: Floats, ordered: bool, speed: Floats, state: I
 
 
 @lean_kernel
-def _block_breakpoints(asks: Asks, x: Floats, speed: Floats, down: float, up: float, line: Line) -> int:
-    rows, weights, places, jumps = asks.rows, asks.weights, line.places, line.jumps
+def _block_breakpoints(index: RowIndex, x: Floats, speed: Floats, down: float, up: float, line: Line) -> int:
+    rows, weights, places, jumps = index.rows, index.weights, line.places, line.jumps
     count = 0
     for row in range(len(rows)):
         a, b, c, d = _u(rows[row, 0]), _u(rows[row, 1]), _u(rows[row, 2]), _u(rows[row, 3])
@@ -128,8 +134,8 @@ def _block_breakpoints(asks: Asks, x: Floats, speed: Floats, down: float, up: fl
 
 
 @lean_kernel
-def _item_breakpoints(asks: Asks, x: Floats, item: int, down: float, up: float, line: Line) -> int:
-    starts, entries, gains, places, jumps = asks.starts, asks.entries, asks.gains, line.places, line.jumps
+def _item_breakpoints(index: RowIndex, x: Floats, item: int, down: float, up: float, line: Line) -> int:
+    starts, entries, gains, places, jumps = index.starts, index.entries, index.gains, line.places, line.jumps
     count, origin = 0, x[item]
     for at in range(_u(starts[2 * item]), _u(starts[2 * item + 1])):
         near, far = x[np.uint32(entries[at, 0])], x[np.uint32(entries[at, 1])]
@@ -148,7 +154,7 @@ def _item_breakpoints(asks: Asks, x: Floats, item: int, down: float, up: float, 
 
 @kernel
 def sweep(
-    asks: Asks,
+    index: RowIndex,
     chain: Chain,
     line: Line,
     temperatures: Floats,
@@ -166,8 +172,8 @@ def sweep(
         chain.best,
         chain.speed,
         chain.random_state,
-        asks.box,
-        asks.ordered,
+        index.box,
+        index.ordered,
     )
     for temperature in temperatures:
         for item in range(first_item, end_item):
@@ -176,7 +182,7 @@ def sweep(
                 low = max(low, x[item - 1]) if item else low
                 high = min(high, x[item + 1]) if item + 1 < len(x) else high
             down, up = _window(x[item] - low, high - x[item], state)
-            count = _item_breakpoints(asks, x, item, down, up, line)
+            count = _item_breakpoints(index, x, item, down, up, line)
             move, extra = draw(line, count, down, up, temperature, state)
             x[item] += move
             cost += extra
@@ -184,7 +190,7 @@ def sweep(
         for _ in range((end_item - first_item == len(x)) * (4 if ordered else 1)):
             down, up = _choose_block(x, box, ordered, speed, state)
             down, up = _window(down, up, state)
-            count = _block_breakpoints(asks, x, speed, down, up, line)
+            count = _block_breakpoints(index, x, speed, down, up, line)
             move, extra = draw(line, count, down, up, temperature, state)
             for item in range(len(x)):
                 x[item] += move * speed[item]

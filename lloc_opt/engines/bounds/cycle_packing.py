@@ -22,7 +22,7 @@ _SET_UP_SECONDS_PER_ROW = 5e-7
 _SEEDS_PER_ROUND = 20_000
 _SWEEPS_PER_ROUND = 10
 _STALL_ROUNDS = 5
-_TOLL = 0.02
+_ARC_PENALTY = 0.02
 
 
 class CyclePacking(Method):
@@ -57,7 +57,7 @@ class CyclePacking(Method):
         reach = 500 + 4 * len(graph.tails) // graph.num_nodes + 6 * math.isqrt(graph.num_nodes)
         window, bounds = _STALL_ROUNDS * len(batches), [0.0]
         while self.work < _BASE_WORK + _WORK_PER_ROW * len(net):
-            cuts = cycles.violated(batches[len(bounds) % len(batches)], lp.values, _TOLL, reach, run)
+            cuts = cycles.violated(batches[len(bounds) % len(batches)], lp.values, _ARC_PENALTY, reach, run)
             lp.add(recorder.plain_cycles(cuts) if recorder else cuts)
             bound = lp.improve(run)
             if recorder:

@@ -65,7 +65,7 @@ class MarginGaps(OneOrder):
         # Rounded up, so cuts stay true.
         length = float(min(1 / net.margin, Fraction(_LONGEST_LINE))) * (1 + 1e-12)
         self._finder = new_finder(net.num_items, len(self._forms), ordered=True, seed=run.seed, length=length)
-        self._plant(-self._variables.gains(net, self._ranks), _OnConflicts, {"reaches": self._forms})
+        self._set_up_tree(-self._variables.gains(net, self._ranks), _OnConflicts, {"reaches": self._forms})
 
     def _cuts(self, lp: LP) -> Rows:
         finder = self._finder

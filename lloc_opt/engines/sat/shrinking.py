@@ -50,11 +50,11 @@ class _Shrinker:
             failures = 0 if satisfiable is False else failures + bool(satisfiable)
 
     def drop_rows(self) -> None:
-        doubtful, work = self.rows.tolist(), _FIRST_WORK
-        while doubtful:
-            doubtful = [
+        undecided, work = self.rows.tolist(), _FIRST_WORK
+        while undecided:
+            undecided = [
                 row
-                for row in doubtful
+                for row in undecided
                 if row in self.rows and self._test(self.rows[self.rows != row], work) is None
             ]
             work *= 3

@@ -9,7 +9,7 @@ from lloc_opt.problem.arrays import Bools, Floats, Ints
 from lloc_opt.runtime.jit import lean_kernel
 
 _CANDIDATES = 64
-_LEAST_DOUBT = 0.02
+_LEAST_FRACTIONALITY = 0.02
 
 
 class WithinCuts(Policy):
@@ -26,15 +26,15 @@ class WithinCuts(Policy):
         rows, fractions = bound.rows, fractionality(lp.values)
         duals = bound.duals / bound.scale * (np.diff(rows.starts) > 2)
         pulls = np.sqrt(np.bincount(abs(rows.literals) - 1, rows.per_entry(duals), len(allowed))) + 1e-6
-        scores, doubtful = fractions**2 * pulls * allowed, np.flatnonzero(fractions > _LEAST_DOUBT)
-        if allowed[doubtful].any():
-            doubtful = doubtful[np.argsort(-scores[doubtful], kind="stable")]
+        scores, fractional = fractions**2 * pulls * allowed, np.flatnonzero(fractions > _LEAST_FRACTIONALITY)
+        if allowed[fractional].any():
+            fractional = fractional[np.argsort(-scores[fractional], kind="stable")]
             forms, moved = (
-                self._forms[doubtful].T.astype(np.int32, "C"),
-                np.empty(min(_CANDIDATES, len(doubtful))),
+                self._forms[fractional].T.astype(np.int32, "C"),
+                np.empty(min(_CANDIDATES, len(fractional))),
             )
-            _weigh_implications(forms, lp.values[doubtful], pulls[doubtful], moved)
-            candidates, scores = doubtful[: len(moved)], 0 * scores
+            _weigh_implications(forms, lp.values[fractional], pulls[fractional], moved)
+            candidates, scores = fractional[: len(moved)], 0 * scores
             scores[candidates] = moved * fractions[candidates]
         return nearest_literal(lp, scores, allowed)
 

@@ -66,7 +66,7 @@ class GapProblem(OneOrder):
         self._finder = new_finder(net.num_items, len(self._forms), ordered=True, seed=run.seed)
         self._finder.mean_slack[0] = _MEAN_SLACK
         self._may_shift = self._shared.may_shift
-        self._plant(costs, partial(WithinCuts, self._forms), {"forms": self._forms[:, [0, 2, 3, 1]]})
+        self._set_up_tree(costs, partial(WithinCuts, self._forms), {"forms": self._forms[:, [0, 2, 3, 1]]})
 
     def _cuts(self, lp: LP) -> Rows:
         near = np.flatnonzero(is_near_border(self._variables.steps, lp.values, _DEPTH))

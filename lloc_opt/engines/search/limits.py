@@ -7,8 +7,8 @@ from lloc_opt.problem.net import Net
 MAX_FREE_ITEMS = 62
 MAX_ORDERED_ITEMS, MAX_ORDERED_ROWS = 500, 60_000
 MAX_QUADRUPLE_ITEMS, MAX_QUADRUPLES = 30, 10_000
-_MOST_ITEMS_FOR_A_GLANCE, _MOST_ITEMS_FOR_A_PROBE = 18, 11
-_ROWS_PER_TRIPLE_FOR_A_PROBE = 0.8
+_MOST_ITEMS_FOR_GUESSING, _MOST_ITEMS_TO_LIST_FIRST = 18, 11
+_ROWS_PER_TRIPLE_TO_LIST_FIRST = 0.8
 
 
 def listing_refusal(net: Net) -> str | None:
@@ -25,10 +25,10 @@ def listing_refusal(net: Net) -> str | None:
 
 def listing_finds_placements(net: Net) -> bool:
     """Whether one short chain of annealing is start enough, as the listing soon finds what it has missed."""
-    return net.num_items <= _MOST_ITEMS_FOR_A_GLANCE and net.is_triplets
+    return net.num_items <= _MOST_ITEMS_FOR_GUESSING and net.is_triplets
 
 
 def lists_before_annealing(net: Net) -> bool:
     """Whether to look for orders that fit very well even before that chain. Dense data has few of them."""
-    is_dense = len(net) >= _ROWS_PER_TRIPLE_FOR_A_PROBE * math.comb(net.num_items, 3)
-    return net.num_items <= _MOST_ITEMS_FOR_A_PROBE and is_dense and net.is_triplets and not net.ordered
+    is_dense = len(net) >= _ROWS_PER_TRIPLE_TO_LIST_FIRST * math.comb(net.num_items, 3)
+    return net.num_items <= _MOST_ITEMS_TO_LIST_FIRST and is_dense and net.is_triplets and not net.ordered

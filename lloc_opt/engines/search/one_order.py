@@ -27,7 +27,7 @@ _RESOLUTION = 1e-3
 WIDEST_SPREAD = 10_000
 _NODES_BEFORE_SIMPLEX = 30
 
-_NUM_LANES, _NODES_FOR_LANES, _VARIABLES_FOR_LANES = 8, 100, 1500
+_NUM_CLONES, _NODES_FOR_CLONES, _VARIABLES_FOR_CLONES = 8, 100, 1500
 
 _SWEEPS = 16
 _ROUNDS_BETWEEN_SAMPLES = 4
@@ -54,7 +54,7 @@ class OneOrder(ABC):
         self._useful, self._pool = NO_ROWS, Pool(self._variables.clauses + shared.cuts)
         self._rounds = self._turns = self._nodes_until_close = 0
 
-    def _plant(self, costs: Ints, policy: Callable[..., Policy], table: dict[str, Ints]) -> None:
+    def _set_up_tree(self, costs: Ints, policy: Callable[..., Policy], table: dict[str, Ints]) -> None:
         """`table` says what the variables mean in a certificate."""
         paid = np.sort(abs(costs[costs != 0]))
         typical = int(paid[len(paid) // 2]) if len(paid) else 0
@@ -68,7 +68,7 @@ class OneOrder(ABC):
         return SimplexLP(self._costs, self._variables.clauses)
 
     def _start(self, lp: LP) -> None:
-        self._lanes: list[OneOrder] = []
+        self._clones: list[OneOrder] = []
         self._is_proximal = isinstance(lp, ProximalLP)
         lp = lp if self._given is None else lp.with_true(self._given)
         recorder = self.best.proof and Recorder(self.best.proof.spool, self._multipliers)
@@ -88,26 +88,26 @@ class OneOrder(ABC):
         return _WORK_OF_SETTING_UP + self.tree.work + _WORK_PER_FINDER_WORK * int(self._finder.work[0])
 
     def solve(self, max_nodes: int, is_alone: bool = False) -> None:
-        """A large tree that no other runs beside has its nodes dealt to lanes."""
-        tree, is_worth_lanes = self.tree, self._is_proximal and len(self._costs) >= _VARIABLES_FOR_LANES
-        if not (is_alone and is_worth_lanes and tree.num_nodes >= _NODES_FOR_LANES):
+        """A large tree that no other runs beside has its nodes dealt to clones."""
+        tree, is_worth_clones = self.tree, self._is_proximal and len(self._costs) >= _VARIABLES_FOR_CLONES
+        if not (is_alone and is_worth_clones and tree.num_nodes >= _NODES_FOR_CLONES):
             tree.solve(self, max_nodes)
             return
-        self._lanes = lanes = self._lanes or [self._new_lane(number) for number in range(_NUM_LANES)]
+        self._clones = clones = self._clones or [self._new_clone(number) for number in range(_NUM_CLONES)]
         last, self._pool.is_open = tree.num_nodes + max_nodes, False
         while tree.num_open and tree.num_nodes < last:
-            with self.best.lent_to([lane.best for lane in lanes]):
-                tree.advance(lanes)
-        for lane in lanes:
-            self._useful, lane._useful = self._useful + lane._useful, NO_ROWS
-            self._finder.work[0], lane._finder.work[0] = self._finder.work[0] + lane._finder.work[0], 0
+            with self.best.lent_to([clone.best for clone in clones]):
+                tree.advance(clones)
+        for clone in clones:
+            self._useful, clone._useful = self._useful + clone._useful, NO_ROWS
+            self._finder.work[0], clone._finder.work[0] = self._finder.work[0] + clone._finder.work[0], 0
         self._pool.is_open = True
 
-    def _new_lane(self, number: int) -> Self:
-        lane = copy.copy(self)
-        lane.best, lane._finder, lane._useful = self.best.fork(), copy.deepcopy(self._finder), NO_ROWS
-        lane._finder.random_state[0], lane._finder.work[0] = self._run.seed % 2**31 + number + 1, 0
-        return lane
+    def _new_clone(self, number: int) -> Self:
+        clone = copy.copy(self)
+        clone.best, clone._finder, clone._useful = self.best.fork(), copy.deepcopy(self._finder), NO_ROWS
+        clone._finder.random_state[0], clone._finder.work[0] = self._run.seed % 2**31 + number + 1, 0
+        return clone
 
     def separate(self, lp: LP) -> Rows:
         self._rounds += 1

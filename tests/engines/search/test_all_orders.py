@@ -10,7 +10,7 @@ from oracles import awkward_instance, z3_optimum
 import lloc_opt
 from lloc_opt.cutting.rows import truth_of
 from lloc_opt.engines.scheduler import take_turns
-from lloc_opt.engines.search.all_orders import branching, lane
+from lloc_opt.engines.search.all_orders import branching, separator
 from lloc_opt.engines.search.all_orders.geometry import Geometry
 from lloc_opt.engines.search.all_orders.inequalities import BASIC, DEEP
 from lloc_opt.engines.search.all_orders.local_cuts import LocalCuts, patterns_for
@@ -132,7 +132,7 @@ def test_agrees_with_z3_where_it_has_to_branch(monkeypatch):
     monkeypatch.setattr(branching, "_LEAST_ROOT_ROUNDS", 1)
     monkeypatch.setattr(branching, "_ROOT_STALL", 100)
     monkeypatch.setattr(branching, "_MAX_ROUNDS", 2)
-    monkeypatch.setattr(lane, "polish", lambda best, positions, _: best.offer(positions))
+    monkeypatch.setattr(separator, "polish", lambda best, positions, _: best.offer(positions))
     for seed in range(6):
         net = net_of(lloc_opt.generate("gauss", 8, 50, noise=0.5, seed=seed)[0])
         best = alone(net)

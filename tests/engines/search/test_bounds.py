@@ -66,8 +66,8 @@ def test_the_walk_lists_exactly_the_orders_in_range(num_items, seed, tightened, 
         if tightened:
             table = outcome_of(tighten(pay, between, table, guess, high, 10**9))
         listed = []
-        for lane in range(3):
-            walk = OrderWalk(pay, between, table, guess, lane, 3)
+        for shard in range(3):
+            walk = OrderWalk(pay, between, table, guess, shard, 3)
             while not walk.finished:
                 listed += map(tuple, walk.advance(low, high)[0].tolist())
         assert sorted(listed) == [order for order in orders if low <= bounds[order] < high]

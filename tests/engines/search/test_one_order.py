@@ -1,4 +1,4 @@
-"""The gap problem in lanes and at fine resolutions, and the orders that the tree hands to it."""
+"""The gap problem in clones and at fine resolutions, and the orders that the tree hands to it."""
 
 import numpy as np
 import pytest
@@ -7,7 +7,7 @@ from oracles import awkward_instance, z3_optimum
 import lloc_opt
 from lloc_opt.engines.scheduler import take_turns
 from lloc_opt.engines.search import one_order
-from lloc_opt.engines.search.all_orders import geometry, lane
+from lloc_opt.engines.search.all_orders import geometry, separator
 from lloc_opt.engines.search.all_orders.method import TreeOverAllOrders
 from lloc_opt.engines.search.gap_variables import GapVariables
 from lloc_opt.geometry.farkas import Ray, find_point
@@ -28,13 +28,13 @@ def calls_of(name, monkeypatch):
     return calls
 
 
-def test_lanes_prove_the_same_on_any_number_of_threads(monkeypatch, tmp_path):
+def test_clones_prove_the_same_on_any_number_of_threads(monkeypatch, tmp_path):
     cases = [
         (instance, order, lloc_opt.solve(instance, order=order)) for instance, order in map(noisy, range(5))
     ]
-    monkeypatch.setattr(one_order, "_NODES_FOR_LANES", 0)
-    monkeypatch.setattr(one_order, "_VARIABLES_FOR_LANES", 0)
-    lanes, engine = calls_of("_new_lane", monkeypatch), lloc_opt.Search(warm_start=False)
+    monkeypatch.setattr(one_order, "_NODES_FOR_CLONES", 0)
+    monkeypatch.setattr(one_order, "_VARIABLES_FOR_CLONES", 0)
+    clones, engine = calls_of("_new_clone", monkeypatch), lloc_opt.Search(warm_start=False)
     for instance, order, expected in cases:
         one, three = (
             lloc_opt.solve(instance, None, engine, order, threads=threads, certificate=tmp_path / "proof")
@@ -42,7 +42,7 @@ def test_lanes_prove_the_same_on_any_number_of_threads(monkeypatch, tmp_path):
         )
         assert one.exact_positions == three.exact_positions
         assert three.violated == lloc_opt.verify(instance, tmp_path / "proof").value == expected.violated
-    assert lanes
+    assert clones
 
 
 def test_the_simplex_method_may_take_over_in_the_middle_of_a_proof(monkeypatch, tmp_path):
@@ -63,9 +63,9 @@ def test_the_simplex_method_may_take_over_in_the_middle_of_a_proof(monkeypatch, 
 
 @pytest.mark.parametrize("seed", range(15))
 def test_any_orders_may_be_set_apart_and_each_bound_on_the_way_verifies(seed, monkeypatch, tmp_path):
-    monkeypatch.setattr(geometry, "_DOUBT_WHEN_SETTLED", 99)
-    monkeypatch.setattr(lane, "_MOST_EARLY_ROUNDS", 0)
-    monkeypatch.setattr(lane, "_FEWEST_EARLY_ROUNDS", 0)
+    monkeypatch.setattr(geometry, "_SWAPS_WHEN_SETTLED", 99)
+    monkeypatch.setattr(separator, "_MOST_EARLY_ROUNDS", 0)
+    monkeypatch.setattr(separator, "_FEWEST_EARLY_ROUNDS", 0)
     rows, weights = awkward_instance(seed, 7, 3, 80)
 
     class Tree(lloc_opt.Search):

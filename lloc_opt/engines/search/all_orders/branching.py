@@ -14,7 +14,7 @@ from lloc_opt.problem.limits import MEMORY_BUDGET_BYTES
 _LEAST_ROOT_ROUNDS = 55
 _ROOT_STALL = 0.03
 _LEAST_GAP_IN_WEIGHTS = 2
-_UNDECIDED, _SLIGHT_DOUBT = 0.3, 0.02
+_UNDECIDED, _BARELY_UNDECIDED = 0.3, 0.02
 _WINDOW = 4
 _MAX_ROUNDS = 25
 
@@ -29,8 +29,8 @@ class OrderFirst(Policy):
         self.least_gap = _LEAST_GAP_IN_WEIGHTS * float(np.median(variables.costs[variables.costs > 0]))
 
     def notice_order_apart(self) -> None:
-        """From the root on. The LP escapes it by doubting many pairs a little, so those need branching."""
-        self._undecided = _SLIGHT_DOUBT
+        """From the root on. The LP escapes it by slight fractions of many pairs, so those need branching."""
+        self._undecided = _BARELY_UNDECIDED
 
     def should_split(self, lp: LP, bounds: list[float], gap: float, is_root: bool) -> bool:
         # Where the bound has all but met the cut-off, only branching finds out which of them has to give.

@@ -16,7 +16,7 @@ from lloc_opt.problem.net import Net
 from lloc_opt.runtime.run import Run
 
 _MOST_SLACK, _MEAN_SLACK = 0.45, 0.22
-_DOUBT_WHEN_SETTLED = 0.3
+_SWAPS_WHEN_SETTLED = 0.3
 _WORK_PER_ROW = 60
 _WORK_PER_FINDER_WORK = 2
 _RAYS_AT_ONCE = 8
@@ -48,8 +48,8 @@ class Geometry:
 
     def settled_order(self, values: Floats) -> Ints | None:
         order = self.order(values)
-        doubt = truth_of(values)[self._variables.left[order[1:], order[:-1]]].sum()
-        return order if doubt < _DOUBT_WHEN_SETTLED else None
+        swaps = truth_of(values)[self._variables.left[order[1:], order[:-1]]].sum()
+        return order if swaps < _SWAPS_WHEN_SETTLED else None
 
     def held(self, values: Floats) -> Held:
         """The likelier order of each pair, and the likelier answer to each question whose anchor is inside.

@@ -14,7 +14,7 @@ from lloc_opt.problem.vectors import LANES
 
 _WORK_PER_VECTOR = 12
 _LEAST_BASIC_DEPTH, _LEAST_DEEP_DEPTH = 0.02, 0.03
-_LEAST_DOUBT = 0.05
+_LEAST_FRACTIONALITY = 0.05
 _CUTS_PER_VARIABLE = 1.5
 
 
@@ -79,8 +79,8 @@ class LocalCuts:
                 ONE * np.where(self._is_deep, _LEAST_DEEP_DEPTH * norms, _LEAST_BASIC_DEPTH)
             ).astype(np.int64),
             shared_roles=np.where(self._is_deep | (patterns.sizes == 3), 2, 3),
-            needs_doubt=self._is_deep & (patterns.starts[:, 3] > patterns.starts[:, 2]),
-            doubtful=np.zeros((n, n, width // LANES), np.uint32),
+            needs_fraction=self._is_deep & (patterns.starts[:, 3] > patterns.starts[:, 2]),
+            fractional=np.zeros((n, n, width // LANES), np.uint32),
             work=np.zeros(count, np.int64),
             gains=np.zeros(count),
         )
@@ -94,7 +94,7 @@ class LocalCuts:
         scan.budgets[:] = np.where(is_deep, deep_work * shares, basic_work / len(BASIC)) / _WORK_PER_VECTOR
         truth = np.rint(ONE * truth_of(values)).astype(np.int16).take(self._patterns.literals.reshape(-1))
         if deep_work:
-            self._mark_doubts(values)
+            self._mark_fractional(values)
         most = 2000 + int(_CUTS_PER_VARIABLE * len(values))
         cuts = Rows.blank(most, most * int(np.ptp(self._patterns.starts, axis=1).max()))
         count = match(self._patterns, scan, truth, cuts.arrays)
@@ -105,8 +105,8 @@ class LocalCuts:
         self.work += len(truth) + _WORK_PER_VECTOR * int(scan.work.sum())
         return cuts.first(count)
 
-    def _mark_doubts(self, values: Floats) -> None:
+    def _mark_fractional(self, values: Floats) -> None:
         """The deep inequalities round sums of halves, and are seldom violated at a decided triple."""
-        is_open = np.append(False, fractionality(values) > _LEAST_DOUBT).take(self._questions)
+        is_open = np.append(False, fractionality(values) > _LEAST_FRACTIONALITY).take(self._questions)
         bits = np.packbits(is_open | is_open.transpose(1, 0, 2) | is_open.transpose(1, 2, 0), 2, "little")
-        self._scan.doubtful.view(np.uint8)[:, :, : bits.shape[2]] = bits
+        self._scan.fractional.view(np.uint8)[:, :, : bits.shape[2]] = bits

@@ -41,8 +41,8 @@ class Scan(NamedTuple):
     cursors: Ints
     budgets: Ints
     least_depths: Ints
-    needs_doubt: np.ndarray  # Whether to try only those a, b and c that are `doubtful`.
-    doubtful: np.ndarray  # [a, b, block]: a bit for each c with which some answer is fractional.
+    needs_fraction: np.ndarray  # Whether to try only those a, b and c that are `fractional`.
+    fractional: np.ndarray  # [a, b, block]: a bit for each c with which some answer is fractional.
     shared_roles: Ints  # Of the violations that share the items of this many roles, only the deepest is kept.
     work: Ints
     gains: Floats  # The sum of the squared depths of the violations.
@@ -98,8 +98,8 @@ def match(patterns: Patterns, scan: Scan, truth: np.ndarray, cuts: tuple) -> int
                     )
                     for earlier in range(np.uint64(role)):
                         mask &= ~(np.int64(items[earlier] & -LANES == block) << (items[earlier] & LANES - 1))
-                    if role == 2 and scan.needs_doubt[pattern]:
-                        mask &= scan.doubtful[items[0], items[1], block // LANES]
+                    if role == 2 and scan.needs_fraction[pattern]:
+                        mask &= scan.fractional[items[0], items[1], block // LANES]
                     work += 1
                     if not mask:
                         role -= block + LANES >= n

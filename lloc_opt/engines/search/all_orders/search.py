@@ -1,4 +1,4 @@
-"""The tree over all orders, with its nodes dealt to lanes that work side by side."""
+"""The tree over all orders, with its nodes dealt to separators that work side by side."""
 
 from collections.abc import Iterator
 
@@ -10,8 +10,8 @@ from lloc_opt.cutting.recorder import Recorder
 from lloc_opt.cutting.rows import NO_ROWS, Rows
 from lloc_opt.cutting.tree import Tree
 from lloc_opt.engines.search.all_orders.branching import OrderFirst
-from lloc_opt.engines.search.all_orders.lane import SWEEPS, Lane, Tables
 from lloc_opt.engines.search.all_orders.reasons import Reasons
+from lloc_opt.engines.search.all_orders.separator import SWEEPS, Separator, Tables
 from lloc_opt.engines.search.limits import MAX_ORDERED_ROWS
 from lloc_opt.engines.search.order_source import Survivors
 from lloc_opt.problem.arrays import Ints
@@ -20,13 +20,13 @@ from lloc_opt.runtime.run import Run
 
 _POOLED_CUTS = 150_000
 
-# Longer strides raise the bound sooner, but shake the point so that more rows have to be found.
+# Longer steps raise the bound sooner, but shake the point so that more rows have to be found.
 # That costs more than it gains where the time runs out at the root.
-_STRIDE, _SHORT_STRIDE, _VARIABLES_FOR_SHORT_STRIDES = 2.0, 1.3, 70_000
+_STEP, _SHORT_STEP, _VARIABLES_FOR_SHORT_STEPS = 2.0, 1.3, 70_000
 
-# The number of lanes follows the size of the tree, so that the answer does not depend on the threads.
-_NODES_PER_LANE = 12
-_MAX_LANES = 32
+# The number of separators follows the size of the tree, so that the answer does not depend on the threads.
+_NODES_PER_SEPARATOR = 12
+_MAX_SEPARATORS = 32
 
 
 class AllOrders:
@@ -39,33 +39,33 @@ class AllOrders:
         best: Incumbent,
         run: Run,
         tables: Tables,
-        max_lanes: int = _MAX_LANES,
+        max_separators: int = _MAX_SEPARATORS,
         given: Ints | None = None,
         warm: dict[str, np.ndarray] | None = None,
     ) -> None:
         self._best, self._run, self._tables, variables = best, run, tables, tables.variables
-        self._policy, self._first_lane = OrderFirst(variables, starts_warm=bool(warm)), int(bool(warm))
-        self._lanes: list[Lane] = []
+        self._policy, self._first_separator = OrderFirst(variables, starts_warm=bool(warm)), int(bool(warm))
+        self._separators: list[Separator] = []
         self.orders_apart: dict[bytes, Ints] = {}
         self._other_orders = Pool(NO_ROWS)
         self._covers_all = given is None
         if given is None or not len(given):
             # One of two mirror images is enough, and the two ends tell them apart most firmly.
             given = np.array([int(variables.left[best.positions.argmin(), best.positions.argmax()])])
-        stride = _STRIDE if len(variables.costs) < _VARIABLES_FOR_SHORT_STRIDES else _SHORT_STRIDE
-        self._given, lp = given, ProximalLP(variables.costs, SWEEPS, stride=stride)
+        step_size = _STEP if len(variables.costs) < _VARIABLES_FOR_SHORT_STEPS else _SHORT_STEP
+        self._given, lp = given, ProximalLP(variables.costs, SWEEPS, step_size=step_size)
         if warm:
             lp.resume(warm)
         else:
             lp.start_at(variables.centre())
-        self._max_lanes = min(max_lanes, max(2, self._policy.memory // (4 * lp.size)))
+        self._max_separators = min(max_separators, max(2, self._policy.memory // (4 * lp.size)))
         self._reasons = Reasons(variables, best.proof.spool) if best.proof else None
         recorder = Recorder(self._reasons.spool, self._reasons) if self._reasons else None
         self.tree = Tree(lp.with_true(given), self._policy, run, recorder)
 
     @property
     def work(self) -> int:
-        return self.tree.work + sum(lane.work for lane in self._lanes)
+        return self.tree.work + sum(separator.work for separator in self._separators)
 
     @property
     def threshold(self) -> int:
@@ -89,20 +89,25 @@ class AllOrders:
         """Returns orders that the tree has settled on, and covers no longer."""
         # Close to the end, what is missing is more often the best placement than the bound.
         self._policy.dives = self._best.cutoff - self.tree.bound <= self._policy.least_gap
-        lanes = self._lanes
-        while len(lanes) < min(2 + 2 * (self.tree.num_nodes // (2 * _NODES_PER_LANE)), self._max_lanes):
-            number = self._first_lane + len(lanes)
-            lanes.append(Lane(self._best, self._tables, self._other_orders, self._run, number))
-        for lane in lanes:
-            lane.settled_order, lane.is_at_root = None, not (self.tree.num_nodes or self._first_lane)
-        with self._best.lent_to([lane.best for lane in lanes]):
-            self.tree.advance(lanes)
-        if len(useful := sum((lane.hand_over_cuts() for lane in lanes), NO_ROWS)):
+        separators = self._separators
+        while len(separators) < min(
+            2 + 2 * (self.tree.num_nodes // (2 * _NODES_PER_SEPARATOR)), self._max_separators
+        ):
+            number = self._first_separator + len(separators)
+            separators.append(Separator(self._best, self._tables, self._other_orders, self._run, number))
+        for separator in separators:
+            separator.settled_order, separator.is_at_root = (
+                None,
+                not (self.tree.num_nodes or self._first_separator),
+            )
+        with self._best.lent_to([separator.best for separator in separators]):
+            self.tree.advance(separators)
+        if len(useful := sum((separator.hand_over_cuts() for separator in separators), NO_ROWS)):
             self._tables.pool.refresh(useful, _POOLED_CUTS)
         if self._covers_all and not self.orders_apart:
             self._best.raise_bound(self.tree.bound)  # Uncapped, so that an unsound cut is an error.
         may_set_apart = self.tree.num_open and len(self._best.net) <= MAX_ORDERED_ROWS
-        settled = [lane.settled_order for lane in lanes if may_set_apart]
+        settled = [separator.settled_order for separator in separators if may_set_apart]
         return [(0, order) for order in settled if order is not None and self.set_apart(order)]
 
     def set_apart(self, order: Ints) -> bool:

@@ -31,16 +31,16 @@ _ITEMS_FOR_A_HIGH_START = 20
 
 # Within the listing, work is counted in nodes of the walk.
 _NODES_PER_ORDER_AND_TRIPLE = 0.2
-_NODES_FOR_LANES = 20_000
+_NODES_FOR_SHARDS = 20_000
 _NODES_FOR_A_RACE, _NODES_FOR_TIGHTENING = 100_000, 1_500_000
 _SHARE_FOR_PREPARING = 0.1
 _MOST_GROWTH_OF_A_WALK = 100
 _NODES_PER_STEP = 20_000
 _GROWTH_PER_ROUND = 8
-_NUM_LANES = 8
+_NUM_SHARDS = 8
 
-_LEEWAY_AFTER_A_GLANCE = 2
-_SHARE_FOR_A_PROBE = 0.08
+_SPARE_ROWS_WHEN_GUESSING = 2
+_SHARE_OF_A_FIRST_TARGET = 0.08
 _GUESSES_PER_BATCH = 2
 _NO_TABLE = np.empty((0, 2), np.int64)
 
@@ -92,12 +92,12 @@ class Listing:
             guess = yield from self._counted(self._quicker_direction(table, guess, easier))
         if expected > _NODES_FOR_TIGHTENING:
             table = yield from self._counted(tighten(self._pay, self._between, table, guess, target, spare))
-        num_lanes = _NUM_LANES if self._nodes > _NODES_FOR_LANES else 1
-        self._packers += [Packer(self._pay) for _ in range(num_lanes - len(self._packers))]
-        walks = [OrderWalk(self._pay, self._between, table, guess, k, num_lanes) for k in range(num_lanes)]
-        while lanes := [lane for lane in zip(walks, self._packers, strict=True) if not lane[0].finished]:
+        num_shards = _NUM_SHARDS if self._nodes > _NODES_FOR_SHARDS else 1
+        self._packers += [Packer(self._pay) for _ in range(num_shards - len(self._packers))]
+        walks = [OrderWalk(self._pay, self._between, table, guess, k, num_shards) for k in range(num_shards)]
+        while shards := [shard for shard in zip(walks, self._packers, strict=True) if not shard[0].finished]:
             survivors: Survivors = []
-            for found, nodes in map_tasks(partial(self._walk_on, target), lanes, self._run):
+            for found, nodes in map_tasks(partial(self._walk_on, target), shards, self._run):
                 survivors += found
                 self._nodes += nodes
             if all(walk.finished for walk in walks):
@@ -123,9 +123,9 @@ class Listing:
                 next_pause = self._nodes + _NODES_PER_STEP
                 yield []
 
-    def _walk_on(self, target: int, lane: tuple[OrderWalk, Packer]) -> tuple[Survivors, int]:
+    def _walk_on(self, target: int, shard: tuple[OrderWalk, Packer]) -> tuple[Survivors, int]:
         self._run.check()
-        walk, packer = lane
+        walk, packer = shard
         best, before = self._best, walk.work
         orders, bounds = walk.advance(self.threshold, min(target, best.cutoff))
         if self._guesses and len(self._packers) == 1 and len(orders) > 1 and 2 * target < best.cutoff:
@@ -140,15 +140,15 @@ class Listing:
         """Aim for a fixed growth in work: it limits both repeated work and the wait for a better bound."""
         cutoff, num_items = self._best.cutoff, len(self._pay)
         if self._guesses and not self._rounds and lists_before_annealing(self._best.net):
-            return 1 + int(_SHARE_FOR_A_PROBE * self._best.net.weights.sum())
+            return 1 + int(_SHARE_OF_A_FIRST_TARGET * self._best.net.weights.sum())
         is_small = num_items <= _ITEMS_FOR_A_HIGH_START
-        if num_items <= _ITEMS_FOR_ONE_ROUND or (is_small and 0 < self._nodes < _NODES_FOR_LANES / 2):
+        if num_items <= _ITEMS_FOR_ONE_ROUND or (is_small and 0 < self._nodes < _NODES_FOR_SHARDS / 2):
             return cutoff
         step = cutoff / 8 if self._rounds else cutoff * (0.75 if is_small else 0.25)
         if len(self._rounds) > 1:
             (earlier, earlier_nodes), (last, last_nodes) = self._rounds[-2:]
             rate = math.log(max(last_nodes / earlier_nodes, 1.01)) / max(1, last - earlier)
-            growth = max(_GROWTH_PER_ROUND, _NODES_FOR_LANES / last_nodes)
+            growth = max(_GROWTH_PER_ROUND, _NODES_FOR_SHARDS / last_nodes)
             step = min(math.log(growth) / rate, step)
         return cutoff if self.threshold + 1.3 * step >= cutoff else self.threshold + max(1, int(step))
 
@@ -156,9 +156,9 @@ class Listing:
         """A poor incumbent would set the target far too high. The least order bound tells the real scale."""
         everything = (1 << len(self._pay)) - 1
         mask, least = table[slot_of(table, everything)].tolist()
-        rows = _LEEWAY_AFTER_A_GLANCE if self._guesses else len(self._pay)
-        leeway = rows * max(1, int(self._best.net.weights.sum()) // max(1, len(self._best.net)))
-        return 2 * max(least, self.threshold) + leeway if mask == everything else self._best.cutoff
+        rows = _SPARE_ROWS_WHEN_GUESSING if self._guesses else len(self._pay)
+        spare = rows * max(1, int(self._best.net.weights.sum()) // max(1, len(self._best.net)))
+        return 2 * max(least, self.threshold) + spare if mask == everything else self._best.cutoff
 
     def _quicker_direction(self, table: Ints, guess: Ints, easier: int) -> Generator[int, None, Ints]:
         """The walk can be several times shorter from one end. Race the two on an easier target."""

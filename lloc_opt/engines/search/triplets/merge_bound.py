@@ -44,8 +44,8 @@ class _Stack(NamedTuple):
 
 class _Options(NamedTuple):
     base: int  # The items up to this depth stay where they are.
-    lane: int
-    num_lanes: int
+    shard: int
+    num_shards: int
     at_least: int
     below: int
 
@@ -54,15 +54,15 @@ class OrderWalk:
     """Lists, in batches, the orders whose bound is in a given range.
 
     Of each mirror pair it takes the one that has the two ends of `guess` the same way round. Walks in
-    different lanes, numbered from 0 to `num_lanes - 1`, share the orders out among them.
+    different shards, numbered from 0 to `num_shards - 1`, share the orders out among them.
     """
 
     def __init__(
-        self, pay: Ints, between: Ints, completions: Ints, guess: Ints, lane: int = 0, num_lanes: int = 1
+        self, pay: Ints, between: Ints, completions: Ints, guess: Ints, shard: int = 0, num_shards: int = 1
     ) -> None:
         n = len(pay)
         self._problem = pay, between, completions
-        self._lane, self._num_lanes = lane, num_lanes
+        self._shard, self._num_shards = shard, num_shards
         self._guess = guess.tolist()
         by_depth, tables = np.zeros((5, n + 1), np.int64), np.zeros((6, n + 1, n, n), pay.dtype)
         self._stack = _Stack(
@@ -108,7 +108,7 @@ class OrderWalk:
         return least if self._depth < base else None
 
     def _resume(self, base: int, at_least: int, below: int) -> tuple[int, int]:
-        options = _Options(base, self._lane, self._num_lanes, at_least, below)
+        options = _Options(base, self._shard, self._num_shards, at_least, below)
         self._depth, count, nodes, below = _walk(
             *self._problem, self._stack, self._depth, options, self._found
         )
@@ -128,7 +128,7 @@ def _walk(
 ) -> tuple[int, int, int, int]:
     """From a `base` above 0 it lists nothing, and lowers `below` to each better completion instead."""
     n = len(pay)
-    base, num_lanes, below = options.base, options.num_lanes, options.below
+    base, num_shards, below = options.base, options.num_shards, options.below
     order, next_choice, masks, rest = stack.order, stack.next_choice, stack.mask, stack.rest
     order_cost, merge_cost = stack.order_cost, stack.merge_cost
     count = nodes = 0
@@ -142,12 +142,12 @@ def _walk(
         mask = masks[depth] | 1 << item
         if not base and item == rest[0, n - 1] and not mask >> rest[0, 0] & 1:
             continue
-        # Earlier, a few prefixes hold most of the work. Later, each lane would repeat too much.
-        if num_lanes > 1 and depth == (n + 1) // 4:
+        # Earlier, a few prefixes hold most of the work. Later, each shard would repeat too much.
+        if num_shards > 1 and depth == (n + 1) // 4:
             digest = np.int64(item)
             for rank in range(depth):
                 digest = wrapped(37 * digest + order[rank])
-            if (wrapped(digest * 2654435761) >> 16) % num_lanes != options.lane:
+            if (wrapped(digest * 2654435761) >> 16) % num_shards != options.shard:
                 continue
         slot = slot_of(completions, mask ^ ((1 << n) - 1))
         if completions[slot, 0] == EMPTY:

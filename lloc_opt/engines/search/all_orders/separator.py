@@ -54,7 +54,7 @@ class Tables(NamedTuple):
         return cls(variables, patterns_for(variables), Pool(NO_ROWS))
 
 
-class Lane:
+class Separator:
     """`other_orders` has the clauses that keep the tree out of the orders which it has set apart."""
 
     def __init__(self, best: Incumbent, tables: Tables, other_orders: Pool, run: Run, number: int) -> None:
