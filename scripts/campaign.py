@@ -58,12 +58,12 @@ class TreeAlone(Search):
 
 class _Shifting(OrderByOrder):
     def problems(self) -> Callable[[Ints], GapProblem]:
-        shared = shared_by_gaps(self.best.net, self.run, always_shift=True)
+        shared = shared_by_gaps(self.best.net, self.run, always_share=True)
         return partial(GapProblem, self.best, run=self.run, shared=shared)
 
 
 class ShiftedCuts(Search):
-    """`search` shifts cuts only on more items than these instances have."""
+    """`search` shifts cuts only on denser data than most of these instances have."""
 
     def steps(self, best: Incumbent, run: Run) -> Iterator[None]:
         return take_turns([_Shifting(best, run, guesses=False)], best, run)

@@ -12,7 +12,7 @@ from lloc_opt.engines.sat.cores import CoreSearch, maxsat_refusal
 from lloc_opt.engines.sat.perfect_fit import PerfectFit
 from lloc_opt.engines.scheduler import Method, Row, methods_of
 from lloc_opt.engines.search.all_orders.method import TreeOverAllOrders
-from lloc_opt.engines.search.limits import listing_refusal, lists_before_annealing
+from lloc_opt.engines.search.limits import is_listable, lists_before_annealing
 from lloc_opt.engines.search.order_by_order import OrderByOrder
 from lloc_opt.problem.incumbent import Incumbent
 from lloc_opt.problem.net import Net
@@ -29,10 +29,6 @@ _FEW_VIOLATED_ROWS = 20
 
 def always(net: Net) -> bool:
     return True
-
-
-def is_listable(net: Net) -> bool:
-    return not listing_refusal(net)
 
 
 def is_beyond_listing(net: Net) -> bool:
@@ -59,8 +55,8 @@ def at_once_unless_listed(best: Incumbent) -> float:
     return 2 * _SMALL_SOLVE if is_listable(best.net) else 0
 
 
-def at_once_unless_dense(best: Incumbent) -> float:
-    """On a few items with dense data, the first step of the listing often leaves nothing to anneal for."""
+def at_once_unless_small(best: Incumbent) -> float:
+    """On a few items, the first step of the listing often leaves nothing to anneal for."""
     return int(lists_before_annealing(best.net))
 
 
@@ -78,7 +74,7 @@ def by_violated_rows(best: Incumbent) -> float:
 # Of two methods that are due together, the upper goes first.
 PLAN = (
     # The method, when it applies, and when it starts.
-    Row(Annealing, always, at_once_unless_dense),
+    Row(Annealing, always, at_once_unless_small),
     Row(PerfectFit, is_beyond_listing, before_all),
     Row(CoreSearch, fits_maxsat, by_violated_rows),
     Row(CyclePacking, always, at_once_unless_listed),

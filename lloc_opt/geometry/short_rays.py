@@ -20,6 +20,9 @@ from lloc_opt.runtime.jit import lean_kernel
 
 NO_RAY = -1  # The sample had all the items, so another try would find none either.
 
+# A finder counts its steps in `work`. Each takes about this many nanoseconds.
+WORK_PER_STEP = 2
+
 FIRST_SAMPLE = 10
 _FEWEST_ITEMS = 4
 _MOST_ORDERED_ITEMS = 16
@@ -81,6 +84,10 @@ def new_finder(num_items: int, num_forms: int, ordered: bool, seed: int, length:
         trial_ray=by_item[3],
         trial_multipliers=by_item[4],
     )
+
+
+def work_of(finder: Finder) -> int:
+    return WORK_PER_STEP * int(finder.work[0])
 
 
 @lean_kernel

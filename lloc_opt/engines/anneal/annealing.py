@@ -33,9 +33,9 @@ class Annealing(Method):
     engine = "anneal"
     proves = False
 
-    def __init__(self, best: Incumbent, run: Run, effort: float | None = None) -> None:
+    def __init__(self, best: Incumbent, run: Run) -> None:
         super().__init__(best, run)
-        self.bound, self._effort = -1, effort or first_effort(best.net)
+        self.bound, self._effort = -1, first_effort(best.net)
         self._history = [best.violated]
 
     def steps(self) -> Iterator[None]:
@@ -74,10 +74,8 @@ class Annealing(Method):
 
 
 def first_effort(net: Net) -> float:
-    """One short chain where the listing finds placements too, and more where nothing else does for long."""
-    if listing_finds_placements(net):
-        return 0.2
-    return 1 if net.ordered or net.is_triplets else 3
+    """One short chain where the listing finds placements too, and otherwise a whole round."""
+    return 0.2 if listing_finds_placements(net) and not net.margin else 1
 
 
 def anneal(best: Incumbent, run: Run, effort: float = 1.0, attempt: int = 0) -> None:

@@ -14,6 +14,7 @@ from lloc_opt.runtime.tasks import map_tasks
 
 SWEEPS_PER_EFFORT = 140
 _SWEEPS_PER_ITEM = 6
+# Fewer sweeps than this are too few to share among several chains.
 _SWEEPS_FOR_ONE_CHAIN = 24
 # Below this a chain is over before a thread has started.
 _WORK_WORTH_A_THREAD = 500_000

@@ -28,11 +28,9 @@ _MOST_ITEMS_THAT_SHARE = 24
 _MAX_CUTS = 20
 _FINDER_WORK_PER_ROUND = 60_000
 
-# Each search holds the variables from one value up, and allows them one mean slack. A ray against the length
-# of the line has multipliers too uneven to weigh the slack, so the threshold does most of the choosing.
-_SEARCHES = (0.65, 8.0), (0.8, 4.0)
-# With more margins than this to an item, most rays are plain contradictions.
-_ROOMY, _ROOMY_SEARCHES = 100, ((0.5, 0.11), (0.65, 8.0))
+# Rays are sought among the variables from this value up, with this mean slack. A ray against the length of
+# the line has multipliers too uneven to weigh the slack, so the threshold does most of the choosing.
+_LEAST_VALUE, _MEAN_SLACK = 0.65, 8.0
 
 # Past this many margins, no ray that the finder's integers can hold is too long for the line.
 _LONGEST_LINE = 2**60
@@ -68,18 +66,16 @@ class MarginGaps(OneOrder):
         self._set_up_tree(-self._variables.gains(net, self._ranks), _OnConflicts, {"reaches": self._forms})
 
     def _cuts(self, lp: LP) -> Rows:
-        finder = self._finder
-        for least, mean_slack in _ROOMY_SEARCHES if finder.length > _ROOMY * len(self._ranks) else _SEARCHES:
-            held = np.flatnonzero(lp.values >= least)
-            finder.forms[: len(held)] = self._forms[held]
-            finder.slack[: len(held)] = np.maximum(0, 1 - lp.values[held])
-            finder.mean_slack[0] = mean_slack
-            cuts, multipliers = sign_cuts(finder, held[:, None] + 1, _MAX_CUTS, _FINDER_WORK_PER_ROUND)
-            if len(cuts):
-                if self.proof:
-                    self._multipliers.keep(cuts, multipliers)
-                return cuts
-        return self._realise(lp)
+        finder, held = self._finder, np.flatnonzero(lp.values >= _LEAST_VALUE)
+        finder.forms[: len(held)] = self._forms[held]
+        finder.slack[: len(held)] = np.maximum(0, 1 - lp.values[held])
+        finder.mean_slack[0] = _MEAN_SLACK
+        cuts, multipliers = sign_cuts(finder, held[:, None] + 1, _MAX_CUTS, _FINDER_WORK_PER_ROUND)
+        if not len(cuts):
+            return self._realise(lp)
+        if self.proof:
+            self._multipliers.keep(cuts, multipliers)
+        return cuts
 
     def _realise(self, lp: LP) -> Rows:
         """Place the items so as to satisfy the rows that the LP leans to, or find the cut that forbids it."""

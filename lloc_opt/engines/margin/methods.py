@@ -22,9 +22,7 @@ _SHARE_WITHOUT_MARGIN, _SHARE_FOR_WIDENING = 1 / 3, 1 / 10
 def methods_under_a_margin(best: Incumbent, run: Run) -> tuple[list[Method], list[Method]]:
     """Those that give a start, and those that prove the optimum."""
     first: list[Method] = [WithoutMargin(best, run)] * (best.net.num_items > _MOST_ITEMS_FOR_A_COLD_START)
-    return [*first, Annealing(best, run, 1)], [] if listing_refusal(best.net) else [
-        OrdersWithMargin(best, run)
-    ]
+    return [*first, Annealing(best, run)], [] if listing_refusal(best.net) else [OrdersWithMargin(best, run)]
 
 
 class WithoutMargin(Method):

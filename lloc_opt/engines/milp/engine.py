@@ -17,8 +17,6 @@ from lloc_opt.runtime.run import Run
 
 FORMULATIONS = ("cuts", "textbook", "strengthened")
 
-_ANNEAL_EFFORT = 3
-
 
 @dataclass(frozen=True)
 class Milp(Engine):
@@ -58,7 +56,7 @@ class Milp(Engine):
     def steps(self, best: Incumbent, run: Run) -> Iterator[None]:
         methods: list[Method]
         if best.net.margin is None:
-            methods = [Annealing(best, run, _ANNEAL_EFFORT)]
+            methods = [Annealing(best, run)]
             provers: list[Method] = [BinaryTree(best, run)]
         else:
             from lloc_opt.engines.margin.methods import methods_under_a_margin

@@ -26,7 +26,6 @@ from lloc_opt.problem.placement import break_ties
 from lloc_opt.runtime.run import Run
 
 _DENSE_ROWS_PER_TRIPLE = 1.5
-_ITEMS_FOR_SHIFTING = 14
 
 # Rays are looked for among the signs that no long chain of others implies.
 _DEPTH = 1
@@ -36,17 +35,16 @@ _MAX_CUTS = 50
 _FINDER_WORK = (0, 500), (100_000, 50), (1_000_000, 0)
 
 
-def shared_by_gaps(net: Net, run: Run, always_shift: bool = False) -> Shared[GapVariables]:
+def shared_by_gaps(net: Net, run: Run, always_share: bool = False) -> Shared[GapVariables]:
     """On dense triplets each order asks about most signs, so one set of variables may as well serve all.
 
-    A known order is the only one, so its own variables do. `always_shift` lets small problems test that path.
+    A known order is the only one, so its own variables do. `always_share` lets small problems test that path.
     """
-    is_dense = always_shift or len(net) >= _DENSE_ROWS_PER_TRIPLE * math.comb(net.num_items, 3)
+    is_dense = always_share or len(net) >= _DENSE_ROWS_PER_TRIPLE * math.comb(net.num_items, 3)
     own = partial(GapVariables.asked_by, net, run=run)
     if is_dense and net.is_triplets and 2 < net.num_items <= MAX_FREE_ITEMS:
         variables = GapVariables.of_all_triples(net.num_items)
-        may_shift = always_shift or net.num_items >= _ITEMS_FOR_SHIFTING
-        return Shared(variables, own, partial(shapes, variables) if may_shift else None)
+        return Shared(variables, own, partial(shapes, variables))
     return Shared(own(np.arange(net.num_items)) if net.ordered else None, own)
 
 

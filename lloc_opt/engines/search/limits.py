@@ -1,26 +1,34 @@
 """The sizes that the listing of orders takes, and those at which it does the work of a heuristic."""
 
-import math
-
 from lloc_opt.problem.net import Net
 
 MAX_FREE_ITEMS = 62
 MAX_ORDERED_ITEMS, MAX_ORDERED_ROWS = 500, 60_000
 MAX_QUADRUPLE_ITEMS, MAX_QUADRUPLES = 30, 10_000
-_MOST_ITEMS_FOR_GUESSING, _MOST_ITEMS_TO_LIST_FIRST = 18, 11
-_ROWS_PER_TRIPLE_TO_LIST_FIRST = 0.8
+
+# Guesses from the listing spare annealing. On more items it lists too few orders, and too late.
+_MOST_ITEMS_FOR_GUESSING = 18
+# Listing before any annealing saves a tenth on few items. On more, sparse data lists far too many orders.
+_MOST_ITEMS_TO_LIST_FIRST = 11
+
+
+def is_listable(net: Net) -> bool:
+    if net.ordered:
+        return net.num_items <= MAX_ORDERED_ITEMS and len(net) <= MAX_ORDERED_ROWS
+    if net.is_triplets:
+        return net.num_items <= MAX_FREE_ITEMS
+    return net.num_items <= MAX_QUADRUPLE_ITEMS and len(net) <= MAX_QUADRUPLES
 
 
 def listing_refusal(net: Net) -> str | None:
+    if is_listable(net):
+        return None
     if net.ordered:
-        fits = net.num_items <= MAX_ORDERED_ITEMS and len(net) <= MAX_ORDERED_ROWS
-        limit = f"{MAX_ORDERED_ITEMS} items and {MAX_ORDERED_ROWS:,} questions"
-    elif net.is_triplets:
-        fits, limit = net.num_items <= MAX_FREE_ITEMS, f"{MAX_FREE_ITEMS} items in free order"
-    else:
-        fits = net.num_items <= MAX_QUADRUPLE_ITEMS and len(net) <= MAX_QUADRUPLES
-        limit = f"{MAX_QUADRUPLE_ITEMS} items and {MAX_QUADRUPLES:,} distinct quadruples in free order"
-    return None if fits else f"it takes at most {limit}"
+        return f"it takes at most {MAX_ORDERED_ITEMS} items and {MAX_ORDERED_ROWS:,} questions"
+    if net.is_triplets:
+        return f"it takes at most {MAX_FREE_ITEMS} items in free order"
+    limit = f"{MAX_QUADRUPLE_ITEMS} items and {MAX_QUADRUPLES:,} distinct quadruples"
+    return f"it takes at most {limit} in free order"
 
 
 def listing_finds_placements(net: Net) -> bool:
@@ -29,6 +37,5 @@ def listing_finds_placements(net: Net) -> bool:
 
 
 def lists_before_annealing(net: Net) -> bool:
-    """Whether to look for orders that fit very well even before that chain. Dense data has few of them."""
-    is_dense = len(net) >= _ROWS_PER_TRIPLE_TO_LIST_FIRST * math.comb(net.num_items, 3)
-    return net.num_items <= _MOST_ITEMS_TO_LIST_FIRST and is_dense and net.is_triplets and not net.ordered
+    """Whether to look for orders that fit very well even before that chain."""
+    return net.num_items <= _MOST_ITEMS_TO_LIST_FIRST and net.is_triplets and not net.ordered

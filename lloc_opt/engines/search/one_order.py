@@ -9,14 +9,14 @@ import numpy as np
 
 from lloc_opt.cutting.lp import LP
 from lloc_opt.cutting.policy import Policy
-from lloc_opt.cutting.pool import Pool, selected
+from lloc_opt.cutting.pool import Pool
 from lloc_opt.cutting.proximal_lp import ProximalLP
 from lloc_opt.cutting.recorder import Recorder
 from lloc_opt.cutting.rows import NO_ROWS, Rows
 from lloc_opt.cutting.simplex_lp import SimplexLP
 from lloc_opt.cutting.tree import Tree
 from lloc_opt.engines.search.sharing import MOST_CUTS, Shared
-from lloc_opt.geometry.short_rays import Finder
+from lloc_opt.geometry.short_rays import Finder, work_of
 from lloc_opt.problem.arrays import Ints
 from lloc_opt.problem.incumbent import Incumbent
 from lloc_opt.problem.proofs import GapProof
@@ -30,8 +30,6 @@ _NODES_BEFORE_SIMPLEX = 30
 _NUM_CLONES, _NODES_FOR_CLONES, _VARIABLES_FOR_CLONES = 8, 100, 1500
 
 _SWEEPS = 16
-_ROUNDS_BETWEEN_SAMPLES = 4
-_WORK_PER_FINDER_WORK = 2
 _WORK_OF_SETTING_UP = 200_000
 
 
@@ -52,7 +50,7 @@ class OneOrder(ABC):
         self._run, self._shared, self._given = run, shared, given
         self._variables, self._multipliers = shared.variables_for(self._ranks), shared.multipliers()
         self._useful, self._pool = NO_ROWS, Pool(self._variables.clauses + shared.cuts)
-        self._rounds = self._turns = self._nodes_until_close = 0
+        self._turns = self._nodes_until_close = 0
 
     def _set_up_tree(self, costs: Ints, policy: Callable[..., Policy], table: dict[str, Ints]) -> None:
         """`table` says what the variables mean in a certificate."""
@@ -85,7 +83,7 @@ class OneOrder(ABC):
 
     @property
     def work(self) -> int:
-        return _WORK_OF_SETTING_UP + self.tree.work + _WORK_PER_FINDER_WORK * int(self._finder.work[0])
+        return _WORK_OF_SETTING_UP + self.tree.work + work_of(self._finder)
 
     def solve(self, max_nodes: int, is_alone: bool = False) -> None:
         """A large tree that no other runs beside has its nodes dealt to clones."""
@@ -110,9 +108,6 @@ class OneOrder(ABC):
         return clone
 
     def separate(self, lp: LP) -> Rows:
-        self._rounds += 1
-        if isinstance(lp, ProximalLP) and self._rounds % _ROUNDS_BETWEEN_SAMPLES == 0:
-            self._useful += selected(lp.rows, np.diff(lp.rows.starts) > 2)
         cuts = self._cuts(lp)
         self._useful += cuts
         return cuts

@@ -54,7 +54,6 @@ def cheapest_rankings(pay, order):
 def test_the_walk_lists_exactly_the_orders_in_range(num_items, seed, tightened, monkeypatch):
     if seed % 2:
         monkeypatch.setattr(order_bound, "_FIRST_ROOM", 0)
-        monkeypatch.setattr(order_bound, "_SETS_WORTH_FILTERING", 0)
     guess = np.array([2, 1, *range(3, num_items), 0])
     pay, _ = random_pay(num_items, seed)
     orders = [order for order in permutations(range(num_items)) if order.index(2) < order.index(0)]

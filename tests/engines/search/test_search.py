@@ -42,7 +42,7 @@ def test_agrees_with_z3_up_to_nine_items(width, order):
 def test_rounds_shards_and_restarts_change_no_optimum(seed, monkeypatch):
     instance, _ = lloc_opt.generate("gauss", 9, noise=0.25, seed=seed)
     expected = lloc_opt.solve(instance, engine="search").violated
-    monkeypatch.setattr(listing, "_ITEMS_FOR_ONE_ROUND", 0)
+    monkeypatch.setattr(listing, "lists_before_annealing", lambda _: False)
     monkeypatch.setattr(listing, "_NODES_FOR_SHARDS", 1)
     monkeypatch.setattr(listing, "_NODES_FOR_A_RACE", 1)
     monkeypatch.setattr(listing, "_NODES_FOR_TIGHTENING", 1)

@@ -31,7 +31,6 @@ def shift_everywhere(monkeypatch):
         found.append(len(cuts := shifted_cuts(*given)))
         return cuts
 
-    monkeypatch.setattr(gaps, "_ITEMS_FOR_SHIFTING", 0)
     monkeypatch.setattr(gaps, "_DENSE_ROWS_PER_TRIPLE", 0)
     monkeypatch.setattr(gaps, "shifted_cuts", counted)
     return found

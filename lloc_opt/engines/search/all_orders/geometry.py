@@ -9,7 +9,7 @@ from lloc_opt.cutting.rows import Rows, truth_of
 from lloc_opt.engines.search.all_orders.variables import Variables
 from lloc_opt.geometry.farkas import point_or_rays
 from lloc_opt.geometry.forms import left_of
-from lloc_opt.geometry.short_rays import new_finder
+from lloc_opt.geometry.short_rays import WORK_PER_STEP, new_finder, work_of
 from lloc_opt.geometry.sign_cuts import sign_cuts
 from lloc_opt.problem.arrays import Floats, Ints, Positions
 from lloc_opt.problem.net import Net
@@ -18,7 +18,6 @@ from lloc_opt.runtime.run import Run
 _MOST_SLACK, _MEAN_SLACK = 0.45, 0.22
 _SWAPS_WHEN_SETTLED = 0.3
 _WORK_PER_ROW = 60
-_WORK_PER_FINDER_WORK = 2
 _RAYS_AT_ONCE = 8
 
 
@@ -41,7 +40,7 @@ class Geometry:
 
     @property
     def work(self) -> int:
-        return self._own_work + _WORK_PER_FINDER_WORK * int(self._finder.work[0])
+        return self._own_work + work_of(self._finder)
 
     def order(self, values: Floats) -> Ints:
         return np.argsort(truth_of(values)[self._variables.left].sum(axis=0), kind="stable")
@@ -75,7 +74,7 @@ class Geometry:
         kept = np.flatnonzero(held.slack < _MOST_SLACK)
         self._finder.forms[: len(kept)] = held.forms[kept]
         self._finder.slack[: len(kept)] = held.slack[kept]
-        return sign_cuts(self._finder, held.reasons[kept], most, work // _WORK_PER_FINDER_WORK)[0]
+        return sign_cuts(self._finder, held.reasons[kept], most, work // WORK_PER_STEP)[0]
 
     def placement(self, held: Held, attempts: int) -> tuple[Positions | None, Rows]:
         """Give up the least certain form of each ray until the rest can hold. Also returns the rays' cuts."""

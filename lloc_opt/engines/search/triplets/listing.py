@@ -1,6 +1,5 @@
 """List the orders that can beat the incumbent, in rounds of rising bound."""
 
-import heapq
 import math
 from collections.abc import Generator, Iterator
 from functools import partial
@@ -25,8 +24,7 @@ from lloc_opt.runtime.tasks import map_tasks
 
 Outcome = TypeVar("Outcome")
 
-# Up to this size a single round costs less than the bookkeeping of several.
-_ITEMS_FOR_ONE_ROUND = 11
+# Up to this size a round that overshoots costs less than several that fall short.
 _ITEMS_FOR_A_HIGH_START = 20
 
 # Within the listing, work is counted in nodes of the walk.
@@ -41,7 +39,6 @@ _NUM_SHARDS = 8
 
 _SPARE_ROWS_WHEN_GUESSING = 2
 _SHARE_OF_A_FIRST_TARGET = 0.08
-_GUESSES_PER_BATCH = 2
 _NO_TABLE = np.empty((0, 2), np.int64)
 
 
@@ -139,10 +136,10 @@ class Listing:
     def _next_target(self) -> int:
         """Aim for a fixed growth in work: it limits both repeated work and the wait for a better bound."""
         cutoff, num_items = self._best.cutoff, len(self._pay)
-        if self._guesses and not self._rounds and lists_before_annealing(self._best.net):
-            return 1 + int(_SHARE_OF_A_FIRST_TARGET * self._best.net.weights.sum())
+        if self._guesses and lists_before_annealing(net := self._best.net):
+            return cutoff if self._rounds else 1 + int(_SHARE_OF_A_FIRST_TARGET * net.weights.sum())
         is_small = num_items <= _ITEMS_FOR_A_HIGH_START
-        if num_items <= _ITEMS_FOR_ONE_ROUND or (is_small and 0 < self._nodes < _NODES_FOR_SHARDS / 2):
+        if is_small and 0 < self._nodes < _NODES_FOR_SHARDS / 2:
             return cutoff
         step = cutoff / 8 if self._rounds else cutoff * (0.75 if is_small else 0.25)
         if len(self._rounds) > 1:
@@ -198,9 +195,8 @@ def _survivors(orders: Ints, packer: Packer, best: Incumbent) -> Survivors:
 
 
 def _guess_in(survivors: Survivors, packer: Packer, best: Incumbent) -> None:
-    for bound, order in heapq.nsmallest(_GUESSES_PER_BATCH, survivors, key=itemgetter(0)):
-        if bound < best.cutoff:
-            best.offer(packer.placement(order, best.cutoff))
+    if survivors and (least := min(survivors, key=itemgetter(0)))[0] < best.cutoff:
+        best.offer(packer.placement(least[1], best.cutoff))
 
 
 def _pack_on_record(packer: Packer, order: Ints, cutoff: int, listed: ListedOrders) -> int:

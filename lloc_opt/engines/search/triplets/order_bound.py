@@ -19,7 +19,6 @@ from lloc_opt.runtime.jit import kernel
 _NODES_PER_SET = 4
 _SETS_PER_CALL = 20_000
 _FIRST_ROOM = 255
-_SETS_WORTH_FILTERING = 2000
 
 # So many fit the memory budget, and moving them to a larger table does not hold up Ctrl-C.
 _MAX_SETS = 2**22
@@ -45,7 +44,6 @@ def prefix_costs(between: Ints, threshold: int) -> Generator[int, None, Ints]:
     Other sets are missing or cost more than any threshold. It yields the work of each batch, in nodes of
     the walk over orders.
     """
-    everything = (1 << len(between)) - 1
     table = table_of(np.zeros((1, 2), np.int64), _FIRST_ROOM)
     # The sets in the order in which they are met: by size, and with few items between one and the next.
     queue, done, count = np.zeros(len(table) // 2, np.int64), 0, 1
@@ -62,13 +60,7 @@ def prefix_costs(between: Ints, threshold: int) -> Generator[int, None, Ints]:
         before = done
         done, count = _expand(between, threshold, table, queue, done, count)
         yield _NODES_PER_SET * (done - before)
-    if count < _SETS_WORTH_FILTERING:
-        return table
-    # Most small sets have no completion, and would only crowd the table out of the processor's cache.
-    kept = _kept(table)
-    is_large = 2 * np.bitwise_count(kept[:, 0]) >= len(between)
-    yield 0
-    return table_of(kept[is_large | np.isin(kept[:, 0], kept[is_large, 0] ^ everything)], 0)
+    return table
 
 
 def _kept(table: Ints) -> Ints:

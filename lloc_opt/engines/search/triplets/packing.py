@@ -23,7 +23,7 @@ from lloc_opt.engines.search.triplets.closure import (
 )
 from lloc_opt.geometry.forms import negated
 from lloc_opt.geometry.greedy import greedy_point
-from lloc_opt.geometry.short_rays import FIRST_SAMPLE, NO_RAY, Finder, new_finder, sample_ray
+from lloc_opt.geometry.short_rays import FIRST_SAMPLE, NO_RAY, Finder, new_finder, sample_ray, work_of
 from lloc_opt.problem.arrays import Floats, Ints
 from lloc_opt.runtime.jit import inlined, kernel, lean_kernel
 
@@ -63,7 +63,7 @@ class Packer:
     @property
     def work(self) -> int:
         """That of the search for conflicts."""
-        return 2 * int(self._finder.work[0])
+        return work_of(self._finder)
 
     def bounds(self, orders: Ints, cutoff: int) -> Ints:
         bounds, flow = np.empty(len(orders), np.int64), self._flow
