@@ -54,7 +54,7 @@ def _centre() -> None:
     from lloc_opt.geometry.centre import central_point
     from lloc_opt.geometry.greedy import greedy_point
 
-    greedy_point(np.array([[2, 0, 1, 1]]), 3)
+    greedy_point(np.array([[2, 0, 1, 1]]), np.ones(1, np.int64), 3)
     central_point(np.array([[0, 1, 0, 2]]), np.arange(3))
 
 

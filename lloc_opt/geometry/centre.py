@@ -7,7 +7,7 @@ placements that keep nearly all of that margin, which is unique.
 
 import numpy as np
 
-from lloc_opt.geometry.forms import chain, form_values
+from lloc_opt.geometry.forms import form_values
 from lloc_opt.geometry.simplex import FEASIBLE, pivot_until_decided, start_tableau
 from lloc_opt.problem.arrays import Floats, Ints, Positions
 from lloc_opt.problem.evaluate import violated_rows
@@ -32,11 +32,22 @@ def cell_of(rows: Ints, positions: Positions) -> tuple[Ints, Ints]:
     The first forms are the gaps. Rows that the order alone satisfies are left out.
     """
     order = positions.argsort(kind="stable")
-    a, b, c, d = order.argsort().take(rows.compress(~violated_rows(rows, positions), axis=0).T)
-    forms = np.array([np.maximum(c, d), np.minimum(a, b), np.minimum(c, d), np.maximum(a, b)])
-    is_open = (forms[0] < forms[3]) | (forms[1] < forms[2])
-    gaps = chain(np.arange(len(order)))
-    return order, np.ascontiguousarray(np.concatenate([gaps, forms.compress(is_open, axis=1).T]))
+    forms = np.empty((len(order) + len(rows), 4), np.int64)
+    ends = order.argsort().take(rows.compress(~violated_rows(rows, positions), axis=0))
+    return order, forms[: _write_forms(ends, len(order), forms)]
+
+
+@kernel
+def _write_forms(ends: Ints, num_items: int, forms: Ints) -> int:
+    count = max(0, num_items - 1)
+    for gap in range(count):
+        forms[gap, 0], forms[gap, 1], forms[gap, 2], forms[gap, 3] = gap + 1, gap, gap, gap
+    for row in range(len(ends)):
+        a, b, c, d = ends[row, 0], ends[row, 1], ends[row, 2], ends[row, 3]
+        forms[count, 0], forms[count, 1] = max(c, d), min(a, b)
+        forms[count, 2], forms[count, 3] = min(c, d), max(a, b)
+        count += forms[count, 0] < forms[count, 3] or forms[count, 1] < forms[count, 2]
+    return count
 
 
 def central_point(rows: Ints, positions: Positions) -> Positions | None:
@@ -47,8 +58,8 @@ def central_point(rows: Ints, positions: Positions) -> Positions | None:
     if not 1 < len(positions) <= MAX_ITEMS or len(rows) > MAX_ROWS:
         return None
     order, forms = cell_of(rows, positions)
-    vertex = _widest_margin(forms, len(order))
-    if vertex is None:
+    vertex, is_found = _widest_margin(forms, len(order))
+    if not is_found:
         return None
     centre = vertex.copy()
     steps = min(_MAX_NEWTON_STEPS, _WORK // (len(order) ** 3 // 4 + 60 * len(forms)))
@@ -62,14 +73,16 @@ def central_point(rows: Ints, positions: Positions) -> Positions | None:
     return point[order.argsort()] if form_values(forms, point).min() > 0 else None
 
 
-def _widest_margin(forms: Ints, num_items: int) -> Floats | None:
-    """The shortest placement from 0 in which every form is at least 1."""
+@kernel
+def _widest_margin(forms: Ints, num_items: int) -> tuple[Floats, bool]:
+    """The shortest placement from 0 in which every form is at least 1, and whether it was found."""
     floors = np.ones(len(forms))
     tableau = start_tableau(floors[: num_items - 1], True)
-    tableau.prices[:] = 1 + 1e-4 * tableau.prices  # Equal, but for what keeps the pivots from cycling.
+    for gap in range(num_items - 1):  # Equal, but for what keeps the pivots from cycling.
+        tableau.prices[gap] = 1 + 1e-4 * tableau.prices[gap]
     pivots = min(_MAX_PIVOTS_PER_ITEM * num_items, _WORK // (4 * len(forms) + num_items**2 // 2))
     solved = pivot_until_decided(forms, floors, tableau, pivots) == FEASIBLE
-    return tableau.point if solved and 0 < tableau.point[-1] < 2.0**55 else None
+    return tableau.point, solved and 0 < tableau.point[-1] < 2.0**55
 
 
 @kernel

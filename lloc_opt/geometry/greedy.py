@@ -2,32 +2,32 @@
 
 import numpy as np
 
-from lloc_opt.geometry.forms import chain
 from lloc_opt.geometry.simplex import FEASIBLE, Tableau, pivot_until_decided, start_tableau
 from lloc_opt.problem.arrays import Floats, Ints
-from lloc_opt.runtime.jit import lean_kernel
+from lloc_opt.runtime.jit import kernel, lean_kernel
 
 _PIVOTS_PER_ITEM = 20
 
 
-def greedy_point(forms: Ints, num_items: int) -> Floats:
-    """Rising positions. A form is given up only if it cannot hold together with those kept before it."""
-    system = np.concatenate([chain(np.arange(num_items)), forms])
-    floors = np.ones(len(system))
-    tableau, spare = (start_tableau(floors[: num_items - 1], True) for _ in range(2))
-    _add_in_turn(system, floors, tableau, spare)
-    return tableau.point
-
-
-@lean_kernel
-def _add_in_turn(system: Ints, floors: Floats, tableau: Tableau, spare: Tableau) -> None:
+@kernel
+def greedy_point(forms: Ints, signs: Ints, num_items: int) -> Floats:
+    """Rising positions. A form is given another sign than it asks for only if those before it force that."""
+    num_gaps = num_items - 1
+    system, floors = np.empty((num_gaps + len(forms), 4), np.int64), np.ones(num_gaps + len(forms))
+    tableau, spare = start_tableau(floors[:num_gaps], True), start_tableau(floors[:num_gaps], True)
     x = tableau.point
-    for row in range(len(system)):
+    for gap in range(num_gaps):
+        system[gap, 0] = gap + 1
+        system[gap, 1] = system[gap, 2] = system[gap, 3] = gap
+    for row in range(num_gaps, len(system)):
+        for term in range(4):
+            system[row, term] = forms[row - num_gaps, term if signs[row - num_gaps] > 0 else term ^ 2]
         if x[system[row, 0]] + x[system[row, 1]] - x[system[row, 2]] - x[system[row, 3]] < 0.999:
             _copy(tableau, spare)
             if pivot_until_decided(system[: row + 1], floors, tableau, _PIVOTS_PER_ITEM * len(x)) != FEASIBLE:
                 floors[row] = -np.inf
                 _copy(spare, tableau)
+    return x
 
 
 @lean_kernel

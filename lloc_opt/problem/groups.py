@@ -4,6 +4,7 @@ import numpy as np
 
 from lloc_opt.problem.arrays import Ints, Positions, as_positions
 from lloc_opt.problem.net import Net
+from lloc_opt.runtime.jit import kernel
 
 
 def group_of_items(num_items: int, rows: Ints) -> Ints:
@@ -12,15 +13,29 @@ def group_of_items(num_items: int, rows: Ints) -> Ints:
     SciPy has this too, but importing its graph routines would add a third to every start.
     """
     group = np.arange(num_items)
-    while len(rows) and group.any():
-        roots = group.take(rows.T)
-        lowest = roots.min(axis=0)
-        for column in roots:
-            np.minimum.at(group, column, lowest)
-        rows = rows.compress(lowest != roots.max(axis=0), axis=0)
-        while ((shortcut := group[group]) != group).any():
-            group = shortcut
+    _join(np.ascontiguousarray(rows, np.int64), group)
     return group
+
+
+@kernel
+def _join(rows: Ints, parent: Ints) -> None:
+    """Disjoint sets with path halving. A parent is never a higher item than its child."""
+    num_groups = len(parent)
+    for row in range(len(rows)):
+        if num_groups == 1:
+            break
+        lowest = -1
+        for column in range(rows.shape[1]):
+            root = rows[row, column]
+            while parent[root] != root:
+                parent[root] = parent[parent[root]]
+                root = parent[root]
+            if column and root != lowest:
+                parent[max(root, lowest)] = min(root, lowest)
+                num_groups -= 1
+            lowest = min(root, lowest) if column else root
+    for item in range(len(parent)):
+        parent[item] = parent[parent[item]]
 
 
 def split(net: Net) -> list[tuple[Ints, Net]]:

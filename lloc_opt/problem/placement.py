@@ -13,9 +13,7 @@ _FLOAT_RESOLUTION = 2.0**52
 def to_integers(positions: Floats) -> Positions:
     """Shift and stretch onto a grid as fine as doubles allow."""
     shifted = positions - positions.min()
-    if not shifted.any():
-        return np.zeros(len(positions), np.int64)
-    return np.rint(shifted / shifted.max() * _FLOAT_RESOLUTION).astype(np.int64)
+    return np.rint(shifted / (shifted.max() or 1) * _FLOAT_RESOLUTION).astype(np.int64)
 
 
 def to_unit_interval(positions: Positions) -> Floats:

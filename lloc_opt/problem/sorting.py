@@ -4,6 +4,7 @@ import re
 from collections.abc import Hashable, Sequence
 from decimal import Decimal, InvalidOperation
 from fractions import Fraction
+from typing import Any, cast
 
 import numpy as np
 
@@ -12,6 +13,8 @@ from lloc_opt.problem.arrays import Ints
 
 def natural_order(labels: Sequence[Hashable]) -> Ints:
     """By value where every label is a number; otherwise as text, with runs of digits by value."""
+    if all(type(label) is int for label in labels):  # Decimals would take a part of a small solve.
+        return np.array(sorted(range(len(labels)), key=cast(Any, labels.__getitem__)), np.int64)
     numbers = numeric_labels(labels)
     keys = [(numbers[item] if numbers else _text_key(label), str(label)) for item, label in enumerate(labels)]
     return np.array(sorted(range(len(labels)), key=keys.__getitem__), np.int64)

@@ -90,7 +90,7 @@ def test_the_greedy_point_gives_up_only_forms_that_clash_with_those_before(seed)
         if not isinstance(find_point(np.vstack([kept, form]), 8, Run()), Ray):
             kept = np.vstack([kept, form])
     assert len(kept) < 7 + len(forms)
-    assert (form_values(kept, greedy_point(forms, 8)) > 0.5).all()
+    assert (form_values(kept, greedy_point(forms, np.ones(len(forms), np.int64), 8)) > 0.5).all()
 
 
 def test_the_signs_on_the_border_imply_all_others():

@@ -21,7 +21,6 @@ from lloc_opt.engines.search.triplets.closure import (
     lattice_of,
     route,
 )
-from lloc_opt.geometry.forms import negated
 from lloc_opt.geometry.greedy import greedy_point
 from lloc_opt.geometry.short_rays import FIRST_SAMPLE, NO_RAY, Finder, new_finder, sample_ray, work_of
 from lloc_opt.problem.arrays import Floats, Ints
@@ -74,14 +73,11 @@ class Packer:
     def placement(self, order: Ints, cutoff: int) -> Floats:
         """One in this order with the signs that the bound leaves forced, and then the heaviest answers."""
         self.bounds(order[None], cutoff)
-        forms, forced = self._lattice.forms, self._flow.held[: self._flow.num_held[0]]
-        a, d, b, _ = order[forms.T]
-        gains = self._pay[b, d, a] - self._pay[b, a, d]
-        keenness = abs(gains)
-        gains[abs(forced) - 1], keenness[abs(forced) - 1] = forced, keenness.max(initial=0) + 1
-        wanted = np.where(gains[:, None] > 0, forms, negated(forms))
-        in_turn = (-keenness).argsort(kind="stable")[: np.count_nonzero(keenness)]
-        return greedy_point(wanted[in_turn], len(order))[order.argsort()]
+        flow = self._flow
+        gains, forced = flow.gain.copy(), flow.held[: flow.num_held[0]]
+        gains[abs(forced) - 1] = np.sign(forced) << 62
+        in_turn = (-abs(gains)).argsort(kind="stable")[: np.count_nonzero(gains)]
+        return greedy_point(self._lattice.forms[in_turn], gains[in_turn], len(order))[order.argsort()]
 
     def bound_and_node(self, order: Ints, cutoff: int) -> tuple[int, dict[str, Any]]:
         """The node proves the bound in a certificate, under the record that `lattice_table` makes."""
