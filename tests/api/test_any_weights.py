@@ -74,6 +74,7 @@ def test_feedback_arc_set_agrees_with_a_rational_oracle(seed, tmp_path):
 
 @pytest.mark.parametrize("engine", ["search", "maxsat", "milp", "cells"])
 @pytest.mark.parametrize("seed", range(6))
+@pytest.mark.campaign
 def test_every_exact_engine_takes_them(engine, seed):
     rows = lloc_opt.generate("flip", 5, noise=0.2, seed=seed)[0].label_rows()
     weights = weights_of(seed, len(rows))

@@ -32,6 +32,7 @@ def test_time_left_over_goes_to_the_instances_that_ran_out(monkeypatch):
     assert shares[0] <= 100 < 500 < shares[-1]
 
 
+@pytest.mark.campaign
 def test_many_instances_share_the_limit_and_no_grace_is_added_for_each(monkeypatch):
     now, finished = [0.0], []
 

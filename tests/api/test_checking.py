@@ -41,6 +41,7 @@ def test_awkward_rows_get_a_placement_or_an_irreducible_conflict(width, order):
 
 @pytest.mark.parametrize("quadruples", [False, True])
 @pytest.mark.parametrize("peel", [False, True])
+@pytest.mark.campaign
 def test_sparse_noisy_rows(quadruples, peel, monkeypatch):
     monkeypatch.setattr(deciding, "_PEEL_FROM_ITEMS", 0 if peel else 1000)
     statuses = set()
@@ -77,6 +78,7 @@ def test_points_that_defeat_a_fixed_margin_or_even_spacing(points):
 
 
 @pytest.mark.parametrize(("num_items", "num_rows"), [(50, 500), (200, 300), (20_000, 15_000), (40, 20_000)])
+@pytest.mark.campaign
 def test_consistent_rows(num_items, num_rows):
     rows = sparse_instance(num_items, num_rows, 0, seed=1).label_rows()
     assert count_violated(rows, lloc_opt.check(rows).exact_positions) == 0

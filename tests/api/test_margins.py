@@ -51,6 +51,7 @@ def assert_agrees_with_z3(rows, weights, margin, ordered, **options):
 
 @pytest.mark.parametrize("width", [3, 4])
 @pytest.mark.parametrize("ordered", [False, True])
+@pytest.mark.campaign
 def test_agrees_with_z3_from_a_poor_incumbent(poor_incumbent, width, ordered):
     for seed, margin in enumerate(MARGINS * 2):
         rows, weights = awkward_instance(seed, max_items=8 if seed % 2 else 5, width=width, max_rows=15)
@@ -58,6 +59,7 @@ def test_agrees_with_z3_from_a_poor_incumbent(poor_incumbent, width, ordered):
 
 
 @pytest.mark.parametrize(("size", "margin"), [(6, 0.5), (6, 0.2), (7, 0.1), (8, 1e-6)])
+@pytest.mark.campaign
 def test_agrees_with_z3_on_all_triplets(poor_incumbent, size, margin):
     rows = generate("gauss", size, seed=size)[0].label_rows()
     assert_agrees_with_z3(rows, [1] * len(rows), margin, False)

@@ -17,6 +17,7 @@ def answer(_=None):
     return result.status, result.violated, tuple(result.exact_positions.items())
 
 
+@pytest.mark.campaign
 def test_a_hundred_solves_agree_and_keep_no_memory():
     first = answer()
     assert all(answer() == first for _ in range(80))

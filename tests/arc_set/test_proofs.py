@@ -11,6 +11,7 @@ from lloc_opt.runtime.run import Run
 
 
 @pytest.mark.parametrize("precision", [2**50, 0], ids=["proximal", "simplex"])
+@pytest.mark.campaign
 def test_trees_grown_from_a_poor_root_are_verified(monkeypatch, tmp_path, precision):
     monkeypatch.setattr(exact, "_MAX_ROOT_ROUNDS", 1)
     monkeypatch.setattr(exact, "_PROXIMAL_PRECISION", precision)

@@ -62,6 +62,7 @@ def test_each_method_alone_certifies_the_true_optimum(method, width, order, alon
         ("cores", (14, 90, 0.15), None, "statements"),
     ],
 )
+@pytest.mark.campaign
 def test_a_run_that_is_cut_short_certifies_its_whole_bound(method, size, order, cover, alone, file):
     instance, bounds = generate("gauss", *size)[0], set()
     for steps in (0, 1, 2, 3, 5, 8, 13, 21, 34, 55):
@@ -91,6 +92,7 @@ def test_steps_may_come_in_many_records(alone, file, monkeypatch):
 
 @pytest.mark.parametrize("width", [3, 4])
 @pytest.mark.parametrize("order", [None, "natural"])
+@pytest.mark.campaign
 def test_margins(width, order, file, monkeypatch):
     for seed, margin in enumerate([1e-6, 0.03, 0.1, Fraction(1, 7), 0.2, 0.25, Fraction(1, 3), 0.5, 1] * 3):
         if seed == 9:
@@ -155,6 +157,7 @@ def test_one_wrong_answer_among_more_than_cores_or_listing_take(file, monkeypatc
 
 
 @needs_public_data
+@pytest.mark.campaign
 def test_the_public_quadruples_in_free_order(file):
     for path in (paths := sorted((SHARED_DATA / "quadruples").iterdir())):
         assert assert_certified(lloc_opt.read(path), file).kind == "optimum"

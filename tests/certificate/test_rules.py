@@ -6,6 +6,7 @@ from fractions import Fraction
 from itertools import combinations, pairwise, permutations, product
 
 import numpy as np
+import pytest
 import z3
 
 from lloc_opt.certificate import cycles, ends, propagation, statements
@@ -63,6 +64,7 @@ def test_statements_with_one_number_say_one_thing():
         assert len(said) == len(dict(said)) == 15 + 6 + 12
 
 
+@pytest.mark.campaign
 def test_an_inequality_is_accepted_up_to_its_true_side():
     rng, cells = random.Random(0), statements.all_cells().tolist()
     for _ in range(12):
@@ -78,6 +80,7 @@ def test_an_inequality_is_accepted_up_to_its_true_side():
         assert accepted == [least] * (least > 0)
 
 
+@pytest.mark.campaign
 def test_every_lemma_that_is_accepted_holds():
     rng, accepted = random.Random(0), 0
     spelt = list(product(range(4), repeat=5))
@@ -100,6 +103,7 @@ def test_every_lemma_that_is_accepted_holds():
     assert accepted > 50
 
 
+@pytest.mark.campaign
 def test_every_conflict_that_is_accepted_under_a_start_is_one():
     rng, accepted = random.Random(0), 0
     for _ in range(3000):
@@ -140,6 +144,7 @@ def test_the_starts_cover_each_order_or_its_mirror_image():
     assert sorted(found) == expected
 
 
+@pytest.mark.campaign
 def test_every_cycle_that_is_accepted_is_a_conflict():
     rng = random.Random(0)
     for is_ordered in (False, True):
@@ -155,6 +160,7 @@ def test_every_cycle_that_is_accepted_is_a_conflict():
             assert not is_possible(*known, *(closer(*row) for row in own)), own
 
 
+@pytest.mark.campaign
 def test_every_cut_that_is_accepted_under_a_margin_holds():
     rng, accepted = random.Random(0), 0
     line = [X[0] == 0, X[3] == 1, *(a <= b for a, b in pairwise(X))]

@@ -53,6 +53,7 @@ def overstated(data, records, file):
 
 
 @pytest.mark.parametrize("name", CLAIMS)
+@pytest.mark.campaign
 def test_no_mutation_makes_a_false_claim_verify_or_crashes_the_checker(name, stored, file):
     data, records = stored(name)
     forged, rng = overstated(data, records, file), random.Random(1)
@@ -65,6 +66,7 @@ def test_no_mutation_makes_a_false_claim_verify_or_crashes_the_checker(name, sto
 
 
 @pytest.mark.parametrize("name", CLAIMS)
+@pytest.mark.campaign
 def test_no_mutation_of_a_true_certificate_proves_more(name, stored, file):
     data, records = stored(name)
     rng, rejected = random.Random(2), 0
@@ -78,6 +80,7 @@ def test_no_mutation_of_a_true_certificate_proves_more(name, stored, file):
 
 
 @pytest.mark.parametrize("name", CLAIMS)
+@pytest.mark.campaign
 def test_a_truncated_or_garbled_file_proves_nothing_new(name, stored, file):
     data, text, rng = stored(name)[0], (STORED / f"{name}.jsonl").read_bytes(), random.Random(0)
     for _ in range(30):

@@ -30,6 +30,7 @@ def test_only_the_kernel_with_vector_instructions_has_to_be_compiled():
     assert [kernel.__name__ for kernel in all_kernels() if not kernel.python] == ["match"]
 
 
+@pytest.mark.campaign
 def test_the_jobs_reach_every_kernel():
     """A kernel that is named here needs a job in cli/warming.py. Other tests must not have loaded it."""
     program = f"import runpy; print(*runpy.run_path({__file__!r})['unreached']())"

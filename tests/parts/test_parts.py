@@ -86,6 +86,7 @@ def test_a_stopped_proof_certifies_its_bound_and_resumes_where_it_was(ordered, t
 
 @pytest.mark.parametrize("ordered", [False, True])
 @pytest.mark.parametrize("damage", ["a byte", "cut short", "swapped", "deleted"])
+@pytest.mark.campaign
 def test_a_damaged_part_is_noticed_and_done_again(ordered, damage, tmp_path):
     data, order = hard(ordered)
     optimum = proved(data, order, tmp_path).violated

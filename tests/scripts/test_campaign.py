@@ -1,11 +1,13 @@
 from dataclasses import replace
 
 import campaign
+import pytest
 from peers import Answer
 
 import lloc_opt
 
 
+@pytest.mark.campaign
 def test_a_slice_of_the_campaign_finds_no_disagreement():
     for seed in range(100):
         counts, faults = campaign.trial(seed)

@@ -13,5 +13,6 @@ def call():
 
 @pytest.mark.parametrize("name", CASES)
 @pytest.mark.parametrize("reason", ["time_limit", "interrupt"])
+@pytest.mark.campaign
 def test_a_hard_call_stops_with_a_valid_answer(name, reason, call):
     assert call(stop, name, reason, 0.15)[1:] == (reason, True)

@@ -31,6 +31,7 @@ def test_agrees_with_cells(poor_incumbent, width, order):
 
 @pytest.mark.parametrize("width", [3, 4])
 @pytest.mark.parametrize("order", [None, range(9)])
+@pytest.mark.campaign
 def test_agrees_with_z3_up_to_nine_items(poor_incumbent, width, order):
     for seed in range(100, 110):
         rows, weights = awkward_instance(seed, max_items=9, width=width, max_rows=45)

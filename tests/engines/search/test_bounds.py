@@ -72,6 +72,7 @@ def test_the_walk_lists_exactly_the_orders_in_range(num_items, seed, tightened, 
         assert sorted(listed) == [order for order in orders if low <= bounds[order] < high]
 
 
+@pytest.mark.campaign
 def test_packing_never_exceeds_the_optimum_of_its_order():
     tight = 0
     for seed in range(60):
@@ -85,6 +86,7 @@ def test_packing_never_exceeds_the_optimum_of_its_order():
 
 
 @pytest.mark.parametrize("most_cuts", [2, 512])
+@pytest.mark.campaign
 def test_flows_and_cuts_that_are_kept_from_other_orders_stay_sound(most_cuts, monkeypatch):
     monkeypatch.setattr(packing, "_MAX_CUTS", most_cuts)
     pay, instance = random_pay(9, 1)

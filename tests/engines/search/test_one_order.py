@@ -62,6 +62,7 @@ def test_the_simplex_method_may_take_over_in_the_middle_of_a_proof(monkeypatch, 
 
 
 @pytest.mark.parametrize("seed", range(15))
+@pytest.mark.campaign
 def test_any_orders_may_be_set_apart_and_each_bound_on_the_way_verifies(seed, monkeypatch, tmp_path):
     monkeypatch.setattr(geometry, "_SWAPS_WHEN_SETTLED", 99)
     monkeypatch.setattr(separator, "_MOST_EARLY_ROUNDS", 0)

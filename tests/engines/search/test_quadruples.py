@@ -41,6 +41,7 @@ def test_agrees_with_maxsat_on_more_rows_than_a_word_holds():
         assert (ours.status, theirs.status, ours.violated) == ("optimal", "optimal", theirs.violated)
 
 
+@pytest.mark.campaign
 def test_no_completion_of_a_partial_order_beats_its_bound():
     rng = np.random.default_rng(0)
     totals = np.zeros(3)

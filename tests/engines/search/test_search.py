@@ -19,6 +19,7 @@ both_starts = pytest.mark.parametrize(
 
 @both_starts
 @pytest.mark.parametrize(("width", "order"), [(3, None), (3, range(6)), (4, range(6))])
+@pytest.mark.campaign
 def test_agrees_with_cells(engine, width, order):
     for seed in range(100):
         rows, weights = awkward_instance(seed, width=width)
