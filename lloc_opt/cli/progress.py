@@ -16,8 +16,7 @@ from lloc_opt.runtime.run import Progress, available_cores
 @contextmanager
 def _watching_the_compiler(jobs: Sequence[str]) -> Iterator[None]:
     """If a kernel has to be compiled, say so once, and have the other cores do these jobs of `warming`."""
-    with clock.paused():  # Here, so that --help does not wait for them.
-        from lloc_opt.cli import warming
+    with clock.paused():  # Here, so that --help does not wait for numpy.
         from lloc_opt.runtime import jit
 
     context, told = click.get_current_context(), []
@@ -34,12 +33,17 @@ def _watching_the_compiler(jobs: Sequence[str]) -> Iterator[None]:
             # Not through click: a live line replaces sys.stderr, so as to stay below what is printed.
             with suppress(OSError):
                 print(text, file=sys.stderr, flush=True)
-            if has_spare_cores and not failure:
-                stack.enter_context(warming.compiling_ahead(jobs))
+            if jobs and has_spare_cores and not failure:
+                from lloc_opt.cli.warming import compiling_ahead
+
+                stack.enter_context(compiling_ahead(jobs))
 
     with ExitStack() as stack, jit.watched_by(tell):
         if has_spare_cores and context.command.name == "report":
-            stack.enter_context(warming.compiling_ahead(warming.jobs_for_a_report()))
+            with clock.paused():
+                from lloc_opt.cli.warming import compiling_ahead, jobs_for_a_report
+
+                stack.enter_context(compiling_ahead(jobs_for_a_report()))
         yield
 
 

@@ -193,7 +193,7 @@ class Kernel:
     def _for_numba(self) -> FunctionType:
         function = self.function
         names = function.__globals__ | {name: callee.subroutine for name, callee in self.callees.items()}
-        twin = FunctionType(function.__code__, names, function.__name__, function.__defaults__)
+        twin = FunctionType(function.__code__, names, function.__name__, closure=function.__closure__)
         twin.__qualname__ = self._name
         return twin
 
