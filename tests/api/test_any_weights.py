@@ -46,6 +46,7 @@ def assert_nine_digits(result, value, least):
 
 
 @pytest.mark.parametrize("seed", range(100))
+@pytest.mark.campaign
 def test_solve_agrees_with_a_rational_oracle(seed, tmp_path):
     rows, _ = awkward_instance(seed, max_items=5, width=4 if seed % 5 == 0 else 3, max_rows=20)
     weights, order = weights_of(seed, len(rows)), "natural" if seed % 5 < 2 else None
@@ -61,6 +62,7 @@ def test_solve_agrees_with_a_rational_oracle(seed, tmp_path):
 
 
 @pytest.mark.parametrize("seed", range(100))
+@pytest.mark.campaign
 def test_feedback_arc_set_agrees_with_a_rational_oracle(seed, tmp_path):
     size, arcs = awkward_arcs(seed, max_nodes=8)
     arcs = [(u, v, w) for (u, v, _), w in zip(arcs, weights_of(seed, len(arcs) + 1), strict=False)]

@@ -132,6 +132,7 @@ def test_stretches_of_a_known_order_are_sections_of_their_own(file):
     assert covers(file) == ["order"] * 100
 
 
+@pytest.mark.campaign
 def test_more_items_than_a_table_of_all_sets_could_take(alone, file):
     instance = generate("flip", 40, noise=0.01, seed=1)[0]
     assert assert_certified(instance, file, engine=alone("orders", warm_start=True)).kind == "optimum"

@@ -92,6 +92,7 @@ def test_a_truncated_or_garbled_file_proves_nothing_new(name, stored, file):
 
 
 @pytest.mark.parametrize("name", CLAIMS)
+@pytest.mark.campaign
 def test_the_proof_does_not_carry_over_to_easier_data(name, stored, file):
     """Rows that the positions violate are left out or turned round, until they beat the bound."""
     data, (header, *proof) = stored(name)

@@ -34,6 +34,7 @@ def test_picks_an_engine_that_proves_it(num_items, num_rows, noise, engine):
     assert (result.status, result.engine) == ("optimal", engine)
 
 
+@pytest.mark.campaign
 def test_where_no_bound_can_rise_it_ends_by_itself(monkeypatch):
     monkeypatch.setattr("lloc_opt.engines.sat.cores.MAX_ROWS", 100)
     instance, planted = lloc_opt.generate("flip", 130, 1500, seed=0)

@@ -6,6 +6,7 @@ import lloc_opt
 
 @pytest.mark.parametrize("width", [3, 4])
 @pytest.mark.parametrize("order", [None, range(6)])
+@pytest.mark.campaign
 def test_cells_agrees_with_z3(width, order):
     for seed in range(40):
         rows, weights = awkward_instance(seed, width=width, max_rows=16)

@@ -34,6 +34,7 @@ def num_tasks(cluster):
 
 @pytest.mark.usefixtures("small_parts")
 @pytest.mark.parametrize("lost", ["nothing", "a worker", "the scheduler"])
+@pytest.mark.campaign
 def test_a_proof_outlives_what_is_lost(lost, cluster, tmp_path, monkeypatch):
     data, keep, kept = lloc_opt.generate("flip", 8, noise=0.35, seed=2)[0], folder.PartFiles.keep, []
 

@@ -36,6 +36,7 @@ def turned(row, rng):
     return row[2:] + row[:2] if len(row) == 4 and rng.random() < 0.5 else row
 
 
+@pytest.mark.campaign
 def test_seeded_designs_give_the_result_of_their_true_order_or_a_refusal():
     num_refused = 0
     for seed in range(200):

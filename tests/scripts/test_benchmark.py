@@ -86,6 +86,7 @@ def test_a_capped_peer_counts_as_the_cap(data, monkeypatch):
     assert last_row(run("small", "--data", data, "--time-limit", 20))[4] == "20 s (5 capped)"
 
 
+@pytest.mark.campaign
 def test_regression_runs_in_both_checkouts(data):
     row = last_row(
         run(
@@ -95,6 +96,7 @@ def test_regression_runs_in_both_checkouts(data):
     assert (row[0], row[1], row[-1]) == ("verify: set small", "1", "0")
 
 
+@pytest.mark.campaign
 def test_reach_gives_value_bound_and_gap(data):
     row = last_row(run("reach", "--data", data, "--match", "icons*"))
     assert row[:5] == ["icons32__one", "1 of 1", "1", "1", "0.0%"]

@@ -37,6 +37,7 @@ def maximal_sets(chosen, rest, margin):
 
 
 @pytest.mark.parametrize("side", range(1, 9))
+@pytest.mark.campaign
 def test_published_sizes_are_proved(side):
     result = largest_isosceles_free(side, time_limit=None)
     assert (result.status, result.size, result.upper_bound) == ("optimal", LARGEST[side], LARGEST[side])
@@ -44,6 +45,7 @@ def test_published_sizes_are_proved(side):
 
 
 @pytest.mark.parametrize("side", [10, 16])
+@pytest.mark.campaign
 def test_published_sizes_are_found_with_a_valid_bound(side):
     def stop_once_found(progress):
         assert progress.bound >= LARGEST[side]
@@ -56,6 +58,7 @@ def test_published_sizes_are_found_with_a_valid_bound(side):
 
 
 @pytest.mark.parametrize(("side", "beta"), [(2, "0"), (3, "0"), (3, "0.25"), (4, "0"), (4, "0.1"), (4, "1")])
+@pytest.mark.campaign
 def test_the_smallest_hole_matches_brute_force(side, beta):
     margin = Fraction(beta) * (side - 1)
     candidates = maximal_sets([], list(product(range(side), repeat=2)), margin)

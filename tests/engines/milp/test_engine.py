@@ -20,6 +20,7 @@ def poor_incumbent(monkeypatch):
 
 @pytest.mark.parametrize("width", [3, 4])
 @pytest.mark.parametrize("order", [None, range(6)])
+@pytest.mark.campaign
 def test_agrees_with_cells(poor_incumbent, width, order):
     for seed in range(30):
         rows, weights = awkward_instance(seed, width=width, max_rows=20)

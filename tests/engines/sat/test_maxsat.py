@@ -28,6 +28,7 @@ def test_agrees_with_cells(width, order):
 
 
 @pytest.mark.parametrize("quadruples", [False, True])
+@pytest.mark.campaign
 def test_agrees_with_z3_on_more_items(quadruples):
     for seed in range(4):
         instance, _ = lloc_opt.generate("flip", 8, 28, 0.2, seed, quadruples)
@@ -39,6 +40,7 @@ def test_agrees_with_z3_on_more_items(quadruples):
 @pytest.mark.usefixtures("no_local_search")
 @pytest.mark.parametrize("quadruples", [False, True])
 @pytest.mark.parametrize("by_dolls", [False, True])
+@pytest.mark.campaign
 def test_both_searches_certify_each_bound_on_the_way_to_the_optimum(
     by_dolls, quadruples, monkeypatch, tmp_path
 ):

@@ -73,6 +73,7 @@ def test_each_right_side_is_the_least_value_over_all_cells(inequality):
 
 
 @pytest.mark.parametrize("num_items", [5, 7, 35])
+@pytest.mark.campaign
 def test_every_cut_is_violated_by_its_point_and_by_no_placement(num_items):
     rng = np.random.default_rng(num_items)
     net = net_of(lloc_opt.generate("gauss", num_items, 40 * num_items, seed=1)[0])
@@ -128,6 +129,7 @@ def test_agrees_with_cells_from_a_poor_incumbent():
         assert best.lower_bound == best.violated == oracle.violated
 
 
+@pytest.mark.campaign
 def test_agrees_with_z3_where_it_has_to_branch(monkeypatch):
     monkeypatch.setattr(branching, "_LEAST_ROOT_ROUNDS", 1)
     monkeypatch.setattr(branching, "_ROOT_STALL", 100)

@@ -28,6 +28,7 @@ def calls_of(name, monkeypatch):
     return calls
 
 
+@pytest.mark.campaign
 def test_clones_prove_the_same_on_any_number_of_threads(monkeypatch, tmp_path):
     cases = [
         (instance, order, lloc_opt.solve(instance, order=order)) for instance, order in map(noisy, range(5))

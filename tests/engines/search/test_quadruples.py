@@ -20,6 +20,7 @@ def mixed_instance(seed):
 
 
 @pytest.mark.parametrize("max_batches", [0, 1000])
+@pytest.mark.campaign
 def test_agrees_with_cells(max_batches, monkeypatch):
     monkeypatch.setattr(frontier, "_MAX_BATCHES", max_batches)
     monkeypatch.setattr(frontier, "_LARGEST_BATCH", 3)

@@ -30,6 +30,7 @@ def test_agrees_with_cells(engine, width, order):
 
 
 @pytest.mark.parametrize(("width", "order"), [(3, None), (3, range(9)), (4, range(9))])
+@pytest.mark.campaign
 def test_agrees_with_z3_up_to_nine_items(width, order):
     for seed in range(25):
         rows, weights = awkward_instance(seed, max_items=9, width=width, max_rows=45)
