@@ -6,7 +6,7 @@ starts matter: of the methods that can prove a bound, the earliest begins at onc
 
 from collections.abc import Collection
 
-from lloc_opt.engines.anneal.annealing import Annealing
+from lloc_opt.engines.anneal.annealing import Annealing, first_effort
 from lloc_opt.engines.bounds.cycle_packing import CyclePacking
 from lloc_opt.engines.sat.cores import CoreSearch, maxsat_refusal
 from lloc_opt.engines.sat.perfect_fit import PerfectFit
@@ -23,6 +23,7 @@ _SMALL_SOLVE = 150_000_000
 
 # Where MaxSAT beats the listing, given few violated rows, as (fewest items, most rows for each item).
 _SPARSE_TRIPLETS, _SPARSE_QUADRUPLES = (22, 35), (13, 20)
+# From here on the listing may stall even on clean data.
 _ITEMS_FOR_ANY_DENSITY = 41
 _FEW_VIOLATED_ROWS = 20
 
@@ -85,4 +86,7 @@ PLAN = (
 
 def selection(best: Incumbent, run: Run, kinds: Collection[type[Method]] | None = None) -> list[Method]:
     """Those of these kinds, or of all, that apply."""
-    return methods_of([row for row in PLAN if kinds is None or row.method in kinds], best, run)
+    methods = methods_of([row for row in PLAN if kinds is None or row.method in kinds], best, run)
+    if isinstance(methods[0], Annealing):
+        methods[0].effort = first_effort(best.net, kinds is None or OrderByOrder in kinds)
+    return methods

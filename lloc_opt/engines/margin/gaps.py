@@ -23,6 +23,7 @@ from lloc_opt.problem.incumbent import Incumbent
 from lloc_opt.problem.net import Net
 from lloc_opt.runtime.run import Run
 
+# Shared cuts save a fifth, but need a variable for every triple of ranks.
 _MOST_ITEMS_THAT_SHARE = 24
 
 _MAX_CUTS = 20

@@ -26,6 +26,7 @@ from lloc_opt.runtime.run import Run
 
 _LEAST_VIOLATION = 1e-3
 _STALL = 0.3
+# Adding every violated row makes each LP slower, and adding too few takes more rounds.
 _ROWS_PER_VARIABLE = 0.3
 _FEW_ROWS = 20
 _MAX_RAYS = 50

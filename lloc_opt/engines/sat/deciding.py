@@ -16,7 +16,7 @@ from lloc_opt.runtime.run import Run
 
 # Peeling gives positions of many digits, so it waits until the LP is dear.
 _PEEL_FROM_ITEMS = 150
-FIRST_WORK = 1000
+_FIRST_WORK = 1000
 _MAX_CLAUSE_ROWS = 1_000_000
 _EFFORT_WHERE_TOO_LARGE = 10
 
@@ -58,7 +58,7 @@ def race(formula: Formula, rows: Ints, best: Incumbent, work: int, run: Run) -> 
     if positions is not None or conflict is not None:
         return positions, conflict
     violated = best.violated
-    anneal(best, run, work / FIRST_WORK)
+    anneal(best, run, work / _FIRST_WORK)
     if best.violated < violated:
         formula.prefer(best.positions)
     return best.positions if best.proved else None, None
@@ -88,7 +88,7 @@ def _search(best: Incumbent, run: Run) -> Verdict:
     if len(best.net) > _MAX_CLAUSE_ROWS:
         return _by_local_search(best, run)
     with Formula(best.net, run) as formula:
-        work = FIRST_WORK
+        work = _FIRST_WORK
         while True:
             try:
                 positions, conflict = race(formula, np.arange(len(best.net)), best, work, run)

@@ -15,7 +15,9 @@ from lloc_opt.runtime.run import Run
 
 # Work is counted in the solver's conflicts. Looking at a model costs about this many.
 _WORK_PER_MODEL = 15
+# More rays make each model dearer to refute, and quadruples then need far fewer models.
 _RAYS_PER_MODEL = 3
+# Easy formulas are decided before the clauses of transitivity would pay for themselves.
 _CONFLICTS_BEFORE_CLOSURE = 100
 _CONFLICTS_PER_SLICE = 1000
 _PAIRS_PER_CHUNK = 100_000

@@ -4,13 +4,15 @@ from contextlib import ExitStack, suppress
 
 import numpy as np
 
-from lloc_opt.engines.sat.deciding import FIRST_WORK, part_of, race
+from lloc_opt.engines.sat.deciding import part_of, race
 from lloc_opt.engines.sat.formula import Formula, TooLarge
 from lloc_opt.problem.arrays import Ints
 from lloc_opt.problem.incumbent import Incumbent
 from lloc_opt.problem.net import Net
 from lloc_opt.runtime.run import Run, Stopped, StopReason
 
+# Most rows are settled cheaply. More work for each at first can double the time of shrinking.
+_FIRST_WORK = 300
 _FAILURES_PER_PASS = 4
 
 
@@ -45,11 +47,11 @@ class _Shrinker:
                 return
             item = items[counts.argmin()]
             kept[item] = True
-            satisfiable = self._test(self.rows[(rows != item).all(axis=1)], FIRST_WORK)
+            satisfiable = self._test(self.rows[(rows != item).all(axis=1)], _FIRST_WORK)
             failures = 0 if satisfiable is False else failures + bool(satisfiable)
 
     def drop_rows(self) -> None:
-        undecided, work = self.rows.tolist(), FIRST_WORK
+        undecided, work = self.rows.tolist(), _FIRST_WORK
         while undecided:
             undecided = [
                 row

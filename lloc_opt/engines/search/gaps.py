@@ -27,8 +27,9 @@ from lloc_opt.runtime.run import Run
 
 _DENSE_ROWS_PER_TRIPLE = 1.5
 
-# Rays are looked for among the signs that no long chain of others implies.
+# Rays are looked for among the signs that no long chain of others implies. Taking all costs a fifth more.
 _DEPTH = 1
+# More slack finds more rays, and weaker ones.
 _MEAN_SLACK = 0.25
 _MAX_CUTS = 50
 # The finder's work in a round is the least of these, each as (fixed, for each variable).

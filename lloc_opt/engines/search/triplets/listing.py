@@ -37,6 +37,7 @@ _NODES_PER_STEP = 20_000
 _GROWTH_PER_ROUND = 8
 _NUM_SHARDS = 8
 
+# A low target lists few orders, and one that is too low costs a further round.
 _SPARE_ROWS_WHEN_GUESSING = 2
 _SHARE_OF_A_FIRST_TARGET = 0.08
 _NO_TABLE = np.empty((0, 2), np.int64)
