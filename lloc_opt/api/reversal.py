@@ -80,5 +80,9 @@ def quick_fit(net: Net, run: Run) -> int:
     stride = len(net) // _ROWS_ANNEALED + 1
     best = Incumbent(replace(net, rows=net.rows[::stride].copy(), weights=net.weights[::stride].copy()))
     with suppress(Stopped):
-        anneal(best, run, min(1.0, first_effort(best.net, True), _ROWS_AT_FULL_EFFORT / len(best.net)))
+        anneal(
+            best,
+            run,
+            min(1.0, first_effort(best.net, is_beside_listing=True), _ROWS_AT_FULL_EFFORT / len(best.net)),
+        )
     return violated_weight(net.rows, net.weights, best.positions)

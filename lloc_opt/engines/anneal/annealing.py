@@ -7,7 +7,7 @@ import numpy as np
 from lloc_opt.engines.anneal.chains import Chains
 from lloc_opt.engines.anneal.population import SWEEPS_PER_EFFORT, evolve
 from lloc_opt.engines.scheduler import Method
-from lloc_opt.engines.search.limits import listing_finds_placements
+from lloc_opt.engines.search.limits import is_listable, is_sparse, listing_finds_placements
 from lloc_opt.problem.arrays import Positions
 from lloc_opt.problem.incumbent import Incumbent
 from lloc_opt.problem.net import Net
@@ -31,19 +31,19 @@ class Annealing(Method):
     """Rounds of three times the effort of the last. Beside a proof it takes a falling share of the work."""
 
     engine = "anneal"
-    proves = False
+    proves = is_beside_listing = False
 
     def __init__(self, best: Incumbent, run: Run) -> None:
         super().__init__(best, run)
-        self.bound, self.effort = -1, first_effort(best.net, is_listed=False)
+        self.bound, self._effort = -1, first_effort(best.net, self.is_beside_listing)
         self._history = [best.violated]
 
     def steps(self) -> Iterator[None]:
         while True:
-            anneal(self.best, self.run, min(self.effort, _MOST_EFFORT), len(self._history))
+            anneal(self.best, self.run, min(self._effort, _MOST_EFFORT), len(self._history))
             self.work += self._next_work
             self._history.append(self.best.violated)
-            self.effort *= 3
+            self._effort *= 3
             yield
 
     def due(self, leader: Method) -> float:
@@ -55,29 +55,35 @@ class Annealing(Method):
         is_far = leader.bound < _NEAR * self.best.violated and not leader.is_in_sight
         if is_far and leader.work > _CHEAP_ROUND / 10:
             return self.work * (1 + (idle_rounds + (not self._pays)) ** 2)
-        patience = min(2 + idle_rounds, 4) * min(self.effort, _MOST_EFFORT) ** 0.25
+        patience = min(2 + idle_rounds, 4) * min(self._effort, _MOST_EFFORT) ** 0.25
         return max(patience * max(self._next_work, self.work), _WORK_BEFORE_A_SECOND_ROUND)
 
     @property
     def is_spent(self) -> bool:
         is_worth_it = self._pays or self._next_work <= _CHEAP_ROUND or not self.work
-        return not is_worth_it or self.effort > min(_MOST_EFFORT, self.best.net.num_items**2)
+        return not is_worth_it or self._effort > min(_MOST_EFFORT, self.best.net.num_items**2)
 
     @property
     def _next_work(self) -> float:
         rows = len(self.best.net) + _ROWS_WORTH_A_MOVE * self.best.net.num_items
-        return min(self.effort, _MOST_EFFORT) * _WORK_PER_EFFORT_AND_ROW * rows
+        return min(self._effort, _MOST_EFFORT) * _WORK_PER_EFFORT_AND_ROW * rows
 
     @property
     def _pays(self) -> bool:
         return self._history[-3:][0] - self._history[-1] > _GAIN_THAT_PAYS * self._history[-1]
 
 
-def first_effort(net: Net, is_listed: bool) -> float:
-    """One short chain where a listing finds placements too. That of quadruples needs a good start instead."""
-    if is_listed and listing_finds_placements(net):
+class AnnealingBesideListing(Annealing):
+    """The listing finds placements too, so one short chain may be start enough."""
+
+    is_beside_listing = True
+
+
+def first_effort(net: Net, is_beside_listing: bool) -> float:
+    """Where the proof will find few placements by itself, a better start is worth three times the work."""
+    if is_beside_listing and listing_finds_placements(net):
         return 0.2
-    return 1 if net.ordered or net.is_triplets else 3
+    return 3 if not (net.ordered or net.is_triplets) or (is_sparse(net) and is_listable(net)) else 1
 
 
 def anneal(best: Incumbent, run: Run, effort: float = 1.0, attempt: int = 0) -> None:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lloc_opt.engines.anneal.annealing import Annealing
+from lloc_opt.engines.anneal.annealing import AnnealingBesideListing
 from lloc_opt.engines.base import Engine
 from lloc_opt.engines.plan import selection
 from lloc_opt.engines.scheduler import take_turns
@@ -37,7 +37,7 @@ class Search(Engine):
         return None if TreeOverAllOrders.takes(net) else listing_refusal(net)
 
     def steps(self, best: Incumbent, run: Run) -> Iterator[None]:
-        heuristic = [Annealing] if self.warm_start else []
+        heuristic = [AnnealingBesideListing] if self.warm_start else []
         methods = selection(best, run, [*heuristic, OrderByOrder, TreeOverAllOrders])
         for method in methods:
             if isinstance(method, OrderByOrder):
