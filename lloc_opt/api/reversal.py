@@ -8,8 +8,7 @@ from contextlib import suppress
 from dataclasses import replace
 from decimal import Decimal
 
-from lloc_opt.engines.anneal.engine import anneal
-from lloc_opt.engines.search.engine import first_effort
+from lloc_opt.engines.anneal.annealing import anneal, first_effort
 from lloc_opt.problem.arrays import Positions
 from lloc_opt.problem.evaluate import violated_weight
 from lloc_opt.problem.incumbent import Incumbent
@@ -81,5 +80,9 @@ def quick_fit(net: Net, run: Run) -> int:
     stride = len(net) // _ROWS_ANNEALED + 1
     best = Incumbent(replace(net, rows=net.rows[::stride].copy(), weights=net.weights[::stride].copy()))
     with suppress(Stopped):
-        anneal(best, run, min(1.0, first_effort(best.net), _ROWS_AT_FULL_EFFORT / len(best.net)))
+        anneal(
+            best,
+            run,
+            min(1.0, first_effort(best.net, is_beside_listing=True), _ROWS_AT_FULL_EFFORT / len(best.net)),
+        )
     return violated_weight(net.rows, net.weights, best.positions)

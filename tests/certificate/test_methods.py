@@ -62,6 +62,7 @@ def test_each_method_alone_certifies_the_true_optimum(method, width, order, alon
         ("cores", (14, 90, 0.15), None, "statements"),
     ],
 )
+@pytest.mark.campaign
 def test_a_run_that_is_cut_short_certifies_its_whole_bound(method, size, order, cover, alone, file):
     instance, bounds = generate("gauss", *size)[0], set()
     for steps in (0, 1, 2, 3, 5, 8, 13, 21, 34, 55):
@@ -91,10 +92,11 @@ def test_steps_may_come_in_many_records(alone, file, monkeypatch):
 
 @pytest.mark.parametrize("width", [3, 4])
 @pytest.mark.parametrize("order", [None, "natural"])
+@pytest.mark.campaign
 def test_margins(width, order, file, monkeypatch):
     for seed, margin in enumerate([1e-6, 0.03, 0.1, Fraction(1, 7), 0.2, 0.25, Fraction(1, 3), 0.5, 1] * 3):
         if seed == 9:
-            monkeypatch.setattr("lloc_opt.engines.anneal.engine.anneal", lambda *_: None)
+            monkeypatch.setattr("lloc_opt.engines.anneal.annealing.anneal", lambda *_: None)
         rows, weights = awkward_instance(seed, max_items=7, width=width, max_rows=20)
         verdict = assert_certified(rows, file, weights, engine=Milp(margin=margin), order=order)
         assert (verdict.kind, verdict.margin) == ("optimum", Fraction(str(margin)))
@@ -130,6 +132,7 @@ def test_stretches_of_a_known_order_are_sections_of_their_own(file):
     assert covers(file) == ["order"] * 100
 
 
+@pytest.mark.campaign
 def test_more_items_than_a_table_of_all_sets_could_take(alone, file):
     instance = generate("flip", 40, noise=0.01, seed=1)[0]
     assert assert_certified(instance, file, engine=alone("orders", warm_start=True)).kind == "optimum"
@@ -145,8 +148,8 @@ def test_sparse_data_with_a_few_wrong_answers(file):
 
 
 def test_one_wrong_answer_among_more_than_cores_or_listing_take(file, monkeypatch):
-    monkeypatch.setattr("lloc_opt.engines.sat.maxsat.MAX_ROWS", 0)
-    monkeypatch.setattr("lloc_opt.engines.search.sources.MAX_FREE_ITEMS", 0)
+    monkeypatch.setattr("lloc_opt.engines.sat.cores.MAX_ROWS", 0)
+    monkeypatch.setattr("lloc_opt.engines.search.limits.MAX_FREE_ITEMS", 0)
     instance = generate("flip", 9, noise=0, seed=1)[0]
     rows = instance.rows.copy()
     rows[0] = rows[0, [2, 3, 0, 1]]
@@ -155,6 +158,7 @@ def test_one_wrong_answer_among_more_than_cores_or_listing_take(file, monkeypatc
 
 
 @needs_public_data
+@pytest.mark.campaign
 def test_the_public_quadruples_in_free_order(file):
     for path in (paths := sorted((SHARED_DATA / "quadruples").iterdir())):
         assert assert_certified(lloc_opt.read(path), file).kind == "optimum"

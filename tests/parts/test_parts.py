@@ -86,6 +86,7 @@ def test_a_stopped_proof_certifies_its_bound_and_resumes_where_it_was(ordered, t
 
 @pytest.mark.parametrize("ordered", [False, True])
 @pytest.mark.parametrize("damage", ["a byte", "cut short", "swapped", "deleted"])
+@pytest.mark.campaign
 def test_a_damaged_part_is_noticed_and_done_again(ordered, damage, tmp_path):
     data, order = hard(ordered)
     optimum = proved(data, order, tmp_path).violated
@@ -151,7 +152,7 @@ def test_a_full_disk_does_not_cost_the_answer(tmp_path, monkeypatch):
     def fail(*_):
         raise OutputError("no space is left")
 
-    monkeypatch.setattr(folder.Shelf, "keep", fail)
+    monkeypatch.setattr(folder.PartFiles, "keep", fail)
     assert any("no space is left" in note for note in proved(*hard(False), tmp_path).notes)
 
 

@@ -14,7 +14,7 @@ from lloc_opt.cutting.rows import NO_ROWS, Rows
 from lloc_opt.cutting.safe_bound import SafeBound
 from lloc_opt.cutting.simplex_lp import SimplexLP
 from lloc_opt.cutting.tree import Tree
-from lloc_opt.engines.methods import Method
+from lloc_opt.engines.scheduler import Method
 from lloc_opt.geometry.farkas import Ray, find_point
 from lloc_opt.geometry.forms import negated
 from lloc_opt.geometry.short_rays import new_finder
@@ -26,6 +26,7 @@ from lloc_opt.runtime.run import Run
 
 _LEAST_VIOLATION = 1e-3
 _STALL = 0.3
+# Adding every violated row makes each LP slower, and adding too few takes more rounds.
 _ROWS_PER_VARIABLE = 0.3
 _FEW_ROWS = 20
 _MAX_RAYS = 50

@@ -11,6 +11,7 @@ from lloc_opt.problem.incumbent import Incumbent
 from lloc_opt.problem.net import Net
 from lloc_opt.runtime.run import Run, Stopped, StopReason
 
+# Most rows are settled cheaply. More work for each at first can double the time of shrinking.
 _FIRST_WORK = 300
 _FAILURES_PER_PASS = 4
 
@@ -50,11 +51,11 @@ class _Shrinker:
             failures = 0 if satisfiable is False else failures + bool(satisfiable)
 
     def drop_rows(self) -> None:
-        doubtful, work = self.rows.tolist(), _FIRST_WORK
-        while doubtful:
-            doubtful = [
+        undecided, work = self.rows.tolist(), _FIRST_WORK
+        while undecided:
+            undecided = [
                 row
-                for row in doubtful
+                for row in undecided
                 if row in self.rows and self._test(self.rows[self.rows != row], work) is None
             ]
             work *= 3

@@ -11,10 +11,10 @@ from lloc_opt.cutting.proximal_lp import ProximalLP
 from lloc_opt.cutting.rows import NO_ROWS, Rows
 from lloc_opt.engines.search.gap_branching import WithinCuts
 from lloc_opt.engines.search.gap_variables import GapVariables
+from lloc_opt.engines.search.limits import MAX_FREE_ITEMS
 from lloc_opt.engines.search.one_order import OneOrder
 from lloc_opt.engines.search.sharing import Shared
 from lloc_opt.engines.search.shifted_cuts import WORK_PER_LITERAL, shapes, shifted_cuts
-from lloc_opt.engines.search.sources import MAX_FREE_ITEMS
 from lloc_opt.geometry.farkas import Ray, find_point
 from lloc_opt.geometry.forms import chain, negated
 from lloc_opt.geometry.short_rays import new_finder
@@ -26,27 +26,26 @@ from lloc_opt.problem.placement import break_ties
 from lloc_opt.runtime.run import Run
 
 _DENSE_ROWS_PER_TRIPLE = 1.5
-_ITEMS_FOR_SHIFTING = 14
 
-# Rays are looked for among the signs that no long chain of others implies.
+# Rays are looked for among the signs that no long chain of others implies. Taking all costs a fifth more.
 _DEPTH = 1
+# More slack finds more rays, and weaker ones.
 _MEAN_SLACK = 0.25
 _MAX_CUTS = 50
 # The finder's work in a round is the least of these, each as (fixed, for each variable).
 _FINDER_WORK = (0, 500), (100_000, 50), (1_000_000, 0)
 
 
-def shared_by_gaps(net: Net, run: Run, always_shift: bool = False) -> Shared[GapVariables]:
+def shared_by_gaps(net: Net, run: Run, always_share: bool = False) -> Shared[GapVariables]:
     """On dense triplets each order asks about most signs, so one set of variables may as well serve all.
 
-    A known order is the only one, so its own variables do. `always_shift` lets small problems test that path.
+    A known order is the only one, so its own variables do. `always_share` lets small problems test that path.
     """
-    is_dense = always_shift or len(net) >= _DENSE_ROWS_PER_TRIPLE * math.comb(net.num_items, 3)
+    is_dense = always_share or len(net) >= _DENSE_ROWS_PER_TRIPLE * math.comb(net.num_items, 3)
     own = partial(GapVariables.asked_by, net, run=run)
     if is_dense and net.is_triplets and 2 < net.num_items <= MAX_FREE_ITEMS:
         variables = GapVariables.of_all_triples(net.num_items)
-        may_shift = always_shift or net.num_items >= _ITEMS_FOR_SHIFTING
-        return Shared(variables, own, partial(shapes, variables) if may_shift else None)
+        return Shared(variables, own, partial(shapes, variables))
     return Shared(own(np.arange(net.num_items)) if net.ordered else None, own)
 
 
@@ -66,7 +65,7 @@ class GapProblem(OneOrder):
         self._finder = new_finder(net.num_items, len(self._forms), ordered=True, seed=run.seed)
         self._finder.mean_slack[0] = _MEAN_SLACK
         self._may_shift = self._shared.may_shift
-        self._plant(costs, partial(WithinCuts, self._forms), {"forms": self._forms[:, [0, 2, 3, 1]]})
+        self._set_up_tree(costs, partial(WithinCuts, self._forms), {"forms": self._forms[:, [0, 2, 3, 1]]})
 
     def _cuts(self, lp: LP) -> Rows:
         near = np.flatnonzero(is_near_border(self._variables.steps, lp.values, _DEPTH))

@@ -54,7 +54,6 @@ def cheapest_rankings(pay, order):
 def test_the_walk_lists_exactly_the_orders_in_range(num_items, seed, tightened, monkeypatch):
     if seed % 2:
         monkeypatch.setattr(order_bound, "_FIRST_ROOM", 0)
-        monkeypatch.setattr(order_bound, "_SETS_WORTH_FILTERING", 0)
     guess = np.array([2, 1, *range(3, num_items), 0])
     pay, _ = random_pay(num_items, seed)
     orders = [order for order in permutations(range(num_items)) if order.index(2) < order.index(0)]
@@ -66,13 +65,14 @@ def test_the_walk_lists_exactly_the_orders_in_range(num_items, seed, tightened, 
         if tightened:
             table = outcome_of(tighten(pay, between, table, guess, high, 10**9))
         listed = []
-        for lane in range(3):
-            walk = OrderWalk(pay, between, table, guess, lane, 3)
+        for shard in range(3):
+            walk = OrderWalk(pay, between, table, guess, shard, 3)
             while not walk.finished:
                 listed += map(tuple, walk.advance(low, high)[0].tolist())
         assert sorted(listed) == [order for order in orders if low <= bounds[order] < high]
 
 
+@pytest.mark.campaign
 def test_packing_never_exceeds_the_optimum_of_its_order():
     tight = 0
     for seed in range(60):
@@ -86,6 +86,7 @@ def test_packing_never_exceeds_the_optimum_of_its_order():
 
 
 @pytest.mark.parametrize("most_cuts", [2, 512])
+@pytest.mark.campaign
 def test_flows_and_cuts_that_are_kept_from_other_orders_stay_sound(most_cuts, monkeypatch):
     monkeypatch.setattr(packing, "_MAX_CUTS", most_cuts)
     pay, instance = random_pay(9, 1)

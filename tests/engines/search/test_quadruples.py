@@ -20,6 +20,7 @@ def mixed_instance(seed):
 
 
 @pytest.mark.parametrize("max_batches", [0, 1000])
+@pytest.mark.campaign
 def test_agrees_with_cells(max_batches, monkeypatch):
     monkeypatch.setattr(frontier, "_MAX_BATCHES", max_batches)
     monkeypatch.setattr(frontier, "_LARGEST_BATCH", 3)
@@ -41,6 +42,7 @@ def test_agrees_with_maxsat_on_more_rows_than_a_word_holds():
         assert (ours.status, theirs.status, ours.violated) == ("optimal", "optimal", theirs.violated)
 
 
+@pytest.mark.campaign
 def test_no_completion_of_a_partial_order_beats_its_bound():
     rng = np.random.default_rng(0)
     totals = np.zeros(3)

@@ -9,7 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from lloc_opt.problem.arrays import Floats, Ints
-from lloc_opt.problem.vectors import LANES, add_multiple, count_bits, fill, lanes_under
+from lloc_opt.problem.bits import count_bits
+from lloc_opt.problem.vectors import LANES, add_multiple, fill, lanes_under
 from lloc_opt.runtime.jit import kernel, lean_kernel
 
 # The worth of a true literal, in a lane of 16 bits.
@@ -40,8 +41,8 @@ class Scan(NamedTuple):
     cursors: Ints
     budgets: Ints
     least_depths: Ints
-    needs_doubt: np.ndarray  # Whether to try only those a, b and c that are `doubtful`.
-    doubtful: np.ndarray  # [a, b, block]: a bit for each c with which some answer is fractional.
+    needs_fraction: np.ndarray  # Whether to try only those a, b and c that are `fractional`.
+    fractional: np.ndarray  # [a, b, block]: a bit for each c with which some answer is fractional.
     shared_roles: Ints  # Of the violations that share the items of this many roles, only the deepest is kept.
     work: Ints
     gains: Floats  # The sum of the squared depths of the violations.
@@ -97,8 +98,8 @@ def match(patterns: Patterns, scan: Scan, truth: np.ndarray, cuts: tuple) -> int
                     )
                     for earlier in range(np.uint64(role)):
                         mask &= ~(np.int64(items[earlier] & -LANES == block) << (items[earlier] & LANES - 1))
-                    if role == 2 and scan.needs_doubt[pattern]:
-                        mask &= scan.doubtful[items[0], items[1], block // LANES]
+                    if role == 2 and scan.needs_fraction[pattern]:
+                        mask &= scan.fractional[items[0], items[1], block // LANES]
                     work += 1
                     if not mask:
                         role -= block + LANES >= n

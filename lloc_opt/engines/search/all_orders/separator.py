@@ -8,7 +8,7 @@ from lloc_opt.cutting.lp import LP
 from lloc_opt.cutting.pool import Pool, selected
 from lloc_opt.cutting.proximal_lp import ProximalLP
 from lloc_opt.cutting.rows import NO_ROWS, Rows
-from lloc_opt.engines.anneal.engine import polish
+from lloc_opt.engines.anneal.annealing import polish
 from lloc_opt.engines.search.all_orders.geometry import Geometry, Held
 from lloc_opt.engines.search.all_orders.local_cuts import LocalCuts, patterns_for
 from lloc_opt.engines.search.all_orders.matching import Patterns
@@ -54,7 +54,7 @@ class Tables(NamedTuple):
         return cls(variables, patterns_for(variables), Pool(NO_ROWS))
 
 
-class Lane:
+class Separator:
     """`other_orders` has the clauses that keep the tree out of the orders which it has set apart."""
 
     def __init__(self, best: Incumbent, tables: Tables, other_orders: Pool, run: Run, number: int) -> None:
