@@ -50,7 +50,7 @@ def test_there_is_no_circle_of_imports():
     """Imports inside functions count too. The sorter raises an error that names a circle."""
     imported = {}
     for path, name in imports():
-        if name[0] == "lloc_opt" and path.parts[0] != "analysis":
+        if name[0] == "lloc_opt":
             imported.setdefault(path.with_suffix("").parts, set()).add(tuple(name[1:]))
     order = list(TopologicalSorter(imported).static_order())
     assert order.index(("engines", "scheduler")) < order.index(("engines", "plan"))

@@ -23,7 +23,7 @@ from lloc_opt.runtime.run import Run, Stopped
 
 MAX_ITEMS = 100
 _TRIALS_PER_ITEM = np.array([10, 20, 40, 80, 160])
-_SIMULATIONS = 9
+_SIMULATIONS = 21
 
 
 class Expected(NamedTuple):

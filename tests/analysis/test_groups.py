@@ -39,6 +39,7 @@ def test_shape_and_sensitivity_are_told_apart_and_their_sizes_are_covered():
     assert 0 < shape.interval[0] < (steps**0.6 - steps**1.2)[shape.item] < shape.interval[1]
 
 
+@pytest.mark.campaign
 @pytest.mark.parametrize("noises", [(0.1, 0.1), (0.05, 0.4)])
 def test_equal_shapes_seldom_differ_whatever_the_noise(noises):
     rng = np.random.default_rng(1)

@@ -45,11 +45,13 @@ def test_heavy_weights_add_no_evidence_but_counts_do(fit):
     assert counted < 0.8 * plain
 
 
+@pytest.mark.campaign
 def test_the_bootstrap_covers_the_items_of_a_plateau():
     covered = simulate(AWKWARD["plateaus"], "bootstrap", 8, np.random.default_rng(2)).covered
     assert covered.sum(axis=0).min() >= 7
 
 
+@pytest.mark.campaign
 @pytest.mark.parametrize("name", [*AWKWARD, "165 triads, no noise", "6 observers, 120 triads each"])
 def test_the_probit_intervals_cover_every_item(name):
     found = simulate((USUAL | AWKWARD)[name], "probit", 20, np.random.default_rng(3))

@@ -59,12 +59,14 @@ def test_noise_and_lapses_are_told_apart():
     assert "prove" not in str(found).lower()
 
 
+@pytest.mark.campaign
 def test_the_interval_of_d_prime_allows_for_the_prior():
     design, rng = USUAL["120 triplets, free order"], np.random.default_rng(5)
     intervals = [lloc_opt.probit(experiment(design, rng)[1]).d_prime_interval for _ in range(30)]
     assert sum(low > 1 / design.noise or high < 1 / design.noise for low, high in intervals) <= 3
 
 
+@pytest.mark.campaign
 def test_it_beats_mlds_under_lapses_and_is_about_as_narrow_without():
     rng = np.random.default_rng(3)
     lapsing = simulate(USUAL["360 triads with lapses"], "probit", 100, rng)
@@ -100,6 +102,7 @@ def test_what_cannot_be_measured_is_said():
     assert "falls" in opposite.notes[-1]
 
 
+@pytest.mark.campaign
 @pytest.mark.parametrize("exponent", [0.4, 1.5])
 def test_the_exponent_of_a_power_law_is_found_and_covered(exponent):
     values, rng = np.array([5, 10, 15, 20, 25, 33, 40, 50, 60.0]), np.random.default_rng(4)

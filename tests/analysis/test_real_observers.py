@@ -27,6 +27,7 @@ def simulated(name, seed=0):
     return truth, instance, {"order": REAL[name].order, "observer": who}
 
 
+@pytest.mark.campaign
 @pytest.mark.parametrize("name", [name for name in REAL if "no bias" not in name])
 def test_the_intervals_cover_the_scale_and_d_prime(name):
     found = simulate(REAL[name], "probit", 8, np.random.default_rng(1))
@@ -34,6 +35,7 @@ def test_the_intervals_cover_the_scale_and_d_prime(name):
     assert np.nan_to_num(found.d_prime_covered, nan=1).mean() >= 0.85
 
 
+@pytest.mark.campaign
 def test_questions_among_neighbours_give_no_folded_scale():
     found = simulate(REAL["neighbours only, free order"], "probit", 10, np.random.default_rng(2))
     assert (found.correlation[:, 0] >= 0.95).sum() >= 9
@@ -163,6 +165,7 @@ def test_a_circle_gets_its_map(tmp_path):
     assert "The map in two dimensions" in path.with_suffix(".csv.html").read_text()
 
 
+@pytest.mark.campaign
 def test_many_items_get_a_spread_that_more_answers_narrow():
     widths = []
     for count in (6000, 24_000):

@@ -19,6 +19,7 @@ def error(scale, truth):
     return 1 - abs(np.corrcoef([scale.positions[item] for item in range(len(truth))], truth)[0, 1])
 
 
+@pytest.mark.campaign
 @pytest.mark.parametrize(("size", "ordered", "trials"), [(11, True, 120), (12, False, 200)])
 def test_planned_questions_beat_as_many_random_ones(size, ordered, trials):
     rng, errors = np.random.default_rng(0), []

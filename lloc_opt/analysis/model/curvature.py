@@ -18,8 +18,8 @@ from lloc_opt.problem.pairs import question_keys
 _WIDENING, _MOST_WIDENING = 0.35, 0.25
 # Of the votes on one question. With less, their distribution is far from normal.
 _LEAST_VARIANCE = 2.0
-# A peak that is too long understates its own excess by this factor, in simulated planned sessions.
-_EXCESS_AT_THE_TRUTH, _MOST_OVERFIT = 2.0, 1.55
+# Questions count as chosen once the share of hard ones is this much above that of random ones.
+_EXCESS_IF_CHOSEN, _MOST_OVERFIT = (0.15, 0.3), 1.55
 _SURE = 25
 
 
@@ -60,15 +60,17 @@ class Curvature:
 
     @cached_property
     def overfit(self) -> float:
-        """How many times too long the peak may be, beyond what `crowding` says.
+        """How many times too long the peak may be, if the questions were chosen to be hard.
 
-        Hard questions alone, as planned ones are, hardly fix the length, and more shapes fit nearly as well
-        at a lesser one. Among random questions that effect is up to twice the crowding.
+        Such questions hardly fix the length, and more shapes fit nearly as well at a lesser one.
         """
         x = self._fit.x - self._fit.x.mean()
+        # The share that is hard among random questions, whose slacks spread 1.5 times as far as the items.
+        at_random = 1 / np.sqrt(1 + 4 / np.pi * 1.5**2 * x.var())
+        excess = len(x) / self.crowding / max(self._model.weights.sum(), 1) - at_random
         along = np.append(x / (x @ x or 1), np.zeros(4))
-        excess = (len(x) - 2) * along @ self.solved(along) - 2 * self.crowding
-        return float(np.exp(np.clip(_EXCESS_AT_THE_TRUTH * excess, 0, np.log(_MOST_OVERFIT))))
+        most = min((len(x) - 2) * along @ self.solved(along), np.log(_MOST_OVERFIT))
+        return float(np.exp(most * np.interp(excess, _EXCESS_IF_CHOSEN, [0, 1])))
 
     @property
     def widening(self) -> float:

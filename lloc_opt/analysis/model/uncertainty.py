@@ -174,7 +174,7 @@ def _stretch(
     freer = climb(found.model, found.fit, run, ROUGHLY / 10, firmness=_SLACK_PRIOR).x[connected].std()
     ratio, overstated = freer / (x[connected].std() or 1), min(curvature.crowding, _MOST_OVERSTATED)
     overstated += (curvature.overfit**2 - 1) * found.model.signed
-    return np.array([min(ratio, 1) / (1 + reach + overstated), max(ratio, 1) * (1 + reach)])
+    return np.array([min(ratio, 1) / (1 + reach + overstated), max(ratio, 1) * np.exp(min(reach, 3))])
 
 
 def _of_shape_only(errors: Floats, x: Floats, is_connected: Bools, ordered: bool) -> Floats:
