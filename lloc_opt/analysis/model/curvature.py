@@ -19,7 +19,8 @@ _WIDENING, _MOST_WIDENING = 0.35, 0.25
 # Of the votes on one question. With less, their distribution is far from normal.
 _LEAST_VARIANCE = 2.0
 # Questions count as chosen once the share of hard ones is this much above that of random ones.
-_EXCESS_IF_CHOSEN, _MOST_OVERFIT = (0.15, 0.3), 1.55
+_EXCESS_IF_CHOSEN, _MOST_OVERFIT = (0.1, 0.25), 1.55
+_RANDOM_QUESTIONS = 4000
 _SURE = 25
 
 
@@ -55,7 +56,7 @@ class Curvature:
     @cached_property
     def crowding(self) -> float:
         """The items for each hard question. A fit overstates d' by about this share."""
-        num_hard = float(self._model.weights @ np.exp(-2 / np.pi * self._evidence**2))
+        num_hard = float(self._model.weights @ _hardness(self._evidence))
         return self._model.num_items / max(num_hard, 1)
 
     @cached_property
@@ -65,9 +66,7 @@ class Curvature:
         Such questions hardly fix the length, and more shapes fit nearly as well at a lesser one.
         """
         x = self._fit.x - self._fit.x.mean()
-        # The share that is hard among random questions, whose slacks spread 1.5 times as far as the items.
-        at_random = 1 / np.sqrt(1 + 4 / np.pi * 1.5**2 * x.var())
-        excess = len(x) / self.crowding / max(self._model.weights.sum(), 1) - at_random
+        excess = len(x) / self.crowding / max(self._model.weights.sum(), 1) - self._hard_share_at_random()
         along = np.append(x / (x @ x or 1), np.zeros(4))
         most = min((len(x) - 2) * along @ self.solved(along), np.log(_MOST_OVERFIT))
         return float(np.exp(most * np.interp(excess, _EXCESS_IF_CHOSEN, [0, 1])))
@@ -113,6 +112,17 @@ class Curvature:
         pearson = (excess[is_counted] ** 2 / variance[is_counted]).sum()
         return float(pearson / freedom) if freedom >= 1 and chdtrc(freedom, pearson) < 0.001 else 1.0
 
+    def _hard_share_at_random(self) -> float:
+        """Among triplets or quadruples, as the data has. In a known order they are those of MLDS."""
+        model = self._model
+        has_quadruples = np.diff(np.sort(model.rows)).all(axis=1).mean() > 0.5
+        asked = np.random.default_rng(0).integers(
+            model.num_items, size=(_RANDOM_QUESTIONS, 3 + has_quadruples)
+        )
+        asked = asked[np.diff(np.sort(asked)).all(axis=1)]
+        distances = np.abs(np.diff(self._fit.x[np.sort(asked) if model.signed else asked]))
+        return float(_hardness(distances[:, 0] - distances[:, -1]).sum() / max(len(asked), 1))
+
     def _slopes_of(self, chances: Chances, direction: int, factors: Floats) -> sparse.csr_array:
         """Of each chance, times its factor, in the variables."""
         model, lapse = self._model, self._fit.traits.lapse
@@ -142,6 +152,11 @@ class Curvature:
         variances, directions = np.linalg.eigh(solve_triangular(self.root, half.T, trans="T"))
         student = (stdtrit(freedom, (1 + level) / 2) / ndtri((1 + level) / 2)) ** 2
         return np.asarray(np.sqrt(1 + student * np.maximum(variances - 1, 0))[:, None] * directions.T)
+
+
+def _hardness(evidence: Floats) -> Floats:
+    """About the information in an answer, as a share of that in the answer to a tie."""
+    return np.asarray(np.exp(-2 / np.pi * evidence**2))
 
 
 def _standard_normal(count: int, size: int, rng: np.random.Generator) -> Floats:
