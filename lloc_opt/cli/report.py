@@ -74,21 +74,22 @@ def report(
     FILE is read as by 'lloc solve'. The time limit is for the whole report: at that, or at Ctrl-C, the page
     holds what is finished and says what is not. A proof gets 10 s at most, unless you give a time limit.
     """
-    from lloc_opt.analysis.figures import drawing  # Here, so that --help does not wait for matplotlib.
-    from lloc_opt.analysis.page import reporting
-
-    clock, by = Run(time_limit), options.pop("by")
-    subset = _subset(file, by, options["leave_out"])
-    page = output or _default_page(file.paths[0], subset)
-    outputs = [page, *plot, *filter(None, [table])]
-    for place, path in enumerate(outputs):
-        require_writable(path, *file.paths, options["stimuli"], *outputs[:place])
-    for path in plot:
-        drawing.plot_format(path)
-    if click.get_current_context().get_parameter_source("time_limit") != ParameterSource.DEFAULT:
-        options["proof_limit"] = math.inf
-    answers = file.read_answers()
     with live_status() as show:
+        # Here, so that --help does not wait for matplotlib, and another core compiles while it loads.
+        from lloc_opt.analysis.figures import drawing
+        from lloc_opt.analysis.page import reporting
+
+        clock, by = Run(time_limit), options.pop("by")
+        subset = _subset(file, by, options["leave_out"])
+        page = output or _default_page(file.paths[0], subset)
+        outputs = [page, *plot, *filter(None, [table])]
+        for place, path in enumerate(outputs):
+            require_writable(path, *file.paths, options["stimuli"], *outputs[:place])
+        for path in plot:
+            drawing.plot_format(path)
+        if click.get_current_context().get_parameter_source("time_limit") != ParameterSource.DEFAULT:
+            options["proof_limit"] = math.inf
+        answers = file.read_answers()
         found = reporting.report(
             answers,
             by=(answers.column(*by) if by[1:] else by[0]) if by else None,
