@@ -145,6 +145,8 @@ def _in_d_prime(found: Fitted, others: list[Floats], errors: Floats, stretch: Fl
     along = pinned(errors) @ lines[0] / (lines[0] @ lines[0] or 1)
     reach = _central(pinned(errors) - np.outer(along, lines[0]), level)
     spans = lines[0][:, None] + [-1, 1] * np.hypot(spans - lines[0][:, None], reach)
+    # That is too narrow for an item whose two errors go together.
+    spans = hull(spans, lines[0][:, None] + _central(pinned(errors), level))
     return np.asarray(spans + (x.mean() - x.min() if origin is None else 0))
 
 
