@@ -81,9 +81,19 @@ def _margin() -> None:
 
 
 def _certificates() -> None:
-    jobs = [
+    from lloc_opt.engines.scheduler import take_turns
+    from lloc_opt.engines.search.all_orders.method import TreeOverAllOrders
+
+    class TreeAlone(lloc_opt.Search):
+        """Beside other methods, it would depend on the machine's speed whether the tree closes a leaf."""
+
+        def steps(self, best: Incumbent, run: Run) -> Iterator[None]:
+            return take_turns([TreeOverAllOrders(best, run)], best, run)
+
+    jobs: list[tuple[Instance, Any]] = [
         (_noisy(8), "search"),
         (_noisy(20), "search"),
+        (_noisy(8), TreeAlone()),
         (_noisy(8, 150, True), "search"),
         (_noisy(8, 60), "maxsat"),
         (_noisy(70, 3000), "search"),
