@@ -30,7 +30,9 @@ def handle():
         signal.signal(number, handler)
 
 
-def test_compiling_is_not_charged_to_the_limit(time):
+def test_compiling_is_not_charged_to_the_limit(time, monkeypatch, tmp_path):
+    monkeypatch.setattr(numba.config, "CACHE_DIR", str(tmp_path))  # Or a second run would not compile.
+
     def slow_to_compile():
         pass
 
