@@ -16,7 +16,7 @@ from lloc_opt.formats.reading import Answers
 from lloc_opt.planning.choosing import most_telling
 from lloc_opt.planning.questions import KINDS, Questions
 from lloc_opt.planning.tracking import Tracker
-from lloc_opt.problem.arrays import Ints
+from lloc_opt.problem.arrays import Floats, Ints
 from lloc_opt.problem.design import Design
 from lloc_opt.problem.instance import Instance
 from lloc_opt.problem.limits import require_at_most
@@ -63,9 +63,8 @@ class Planner:
         self._before = self._indices([pair for chain in before for pair in pairwise(chain)]).reshape(-1, 2)
         if self.is_ordered and len(self._before):
             raise InputError("give either the whole order, or chains for before")
-        self._shown: dict[
-            int, bool
-        ] = {}  # For each question that was given out, which way round it last was.
+        # For each question that was given out, which way round it last was.
+        self._shown: dict[int, bool] = {}
         self._rows, self._counts = np.empty((0, 4), np.int64), np.empty(0, np.int64)
         self._swapped, self._same, self._has_sides = np.empty(0, bool), np.empty(0, bool), True
         self._model = self._modelled()
@@ -147,7 +146,7 @@ class Planner:
         )
         return replace(model, before=self._before)
 
-    def _start(self) -> Any:
+    def _start(self) -> Floats:
         size = len(self.items)
         if self.is_ordered:
             return np.arange(size) / size
